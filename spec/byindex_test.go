@@ -27,3 +27,10 @@ func TestComputedPortsAreThoseOfTheRelation(t *testing.T) {
 		}
 	}
 }
+
+func TestANetworkInUseIsShared(t *testing.T) {
+	first, _ := byIndex(30, 30, false)
+	if second, _ := byIndex(30, 30, false); second != first {
+		t.Error("the network was built twice")
+	}
+}

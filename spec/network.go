@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"sync"
+	"weak"
 )
 
 // The topologies. [Custom] stands for [Model.Connect].
@@ -147,12 +149,34 @@ func twoWay(size int, closed bool) *Network {
 	return indexed(slices.Repeat([]Ports{{In: both, Out: both}}, size), links)
 }
 
+// lastByIndex shares the last network of [byIndex] for as long as it is in use. It may take 70 MB, and
+// each worker and each replay asks for it again.
+var lastByIndex struct {
+	sync.Mutex
+	size, hubs int
+	loopback   bool
+	network    weak.Pointer[Network]
+}
+
 // byIndex connects each of the first hubs processes to all others, both ways.
 // A port is named for the process at its other end.
 func byIndex(size, hubs int, loopback bool) (*Network, error) {
 	if hubs*(size-1) > MaxLinks {
 		return nil, fmt.Errorf("%d fully connected processes need more than the limit of %d links", size, MaxLinks)
 	}
+	last := &lastByIndex
+	last.Lock()
+	defer last.Unlock()
+	network := last.network.Value()
+	if network == nil || last.size != size || last.hubs != hubs || last.loopback != loopback {
+		network = connectByIndex(size, hubs, loopback)
+		last.size, last.hubs, last.loopback = size, hubs, loopback
+		last.network = weak.Make(network)
+	}
+	return network, nil
+}
+
+func connectByIndex(size, hubs int, loopback bool) *Network {
 	// NewNetwork would take seconds over a million links. Here the ports of a process are in order
 	// of their numbers, so a port's position can be computed.
 	position := func(process, other int) int {
@@ -186,7 +210,7 @@ func byIndex(size, hubs int, loopback bool) (*Network, error) {
 		}
 		ports[i] = Ports{In: own, Out: own}
 	}
-	return indexed(ports, links), nil
+	return indexed(ports, links)
 }
 
 func indexed(ports []Ports, links []Link) *Network {

@@ -224,6 +224,10 @@ func (t *Table) start(system *spec.System, p int) (*State, error) {
 		t.points.taken[r.ran] = true
 		return r.start, nil
 	}
+	// Each start may be quick, while those of thousands of processes pass a limit.
+	if err := context.Cause(t.ctx); err != nil {
+		return nil, err
+	}
 	t.calls++
 	state, err := spec.Started(r.owner.Process)
 	if err != nil {
