@@ -46,7 +46,8 @@ type (
 	// A Result is the outcome of a run. Its fields are those of `mcheck run --json`: Model, IDs, Delay,
 	// Seed, End, Reason, Violated, Properties, Waiting, Bounded, Steps and Messages. Final has what
 	// properties see of the last state. Trace is the run as a replayed literal schedule. It is there
-	// whenever [Options.Trace] is set, and after a violation unless the context ends first.
+	// whenever [Options.Trace] is set, and after a violation unless the context ends first. A run
+	// with a queue that is too long to replay has none.
 	Result = chronicle.Result
 	// A Waiter is a Process that waits for ever: For what, and At which line.
 	Waiter = chronicle.Waiter
@@ -125,7 +126,7 @@ func Run(ctx context.Context, system *spec.System, options Options) (*Result, er
 		ctx = run.Finishing(ctx)
 	}
 	result.Trace, err = trace.FromRun(system.WithContext(ctx), moves, result.Violated)
-	if err != nil && ctx.Err() == nil {
+	if err != nil && ctx.Err() == nil && !errors.Is(err, trace.ErrLongQueue) {
 		return nil, fmt.Errorf("replaying the run: %w", err)
 	}
 	return result, nil

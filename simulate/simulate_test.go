@@ -3,7 +3,9 @@ package simulate_test
 import (
 	"context"
 	"fmt"
+	"io"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -13,6 +15,7 @@ import (
 	"mcheck/simulate"
 	"mcheck/spec"
 	"mcheck/spec/star"
+	"mcheck/spec/trace"
 )
 
 func place(t *testing.T, model *spec.Model, n int) *spec.System {
@@ -298,5 +301,54 @@ func TestALargeRingWastesFewSteps(t *testing.T) {
 	result, _ := run(t, burns(t, 1000), simulate.Options{})
 	if result.End != simulate.Quiet || !result.Final[999].Elected || result.Steps > 4*result.Messages {
 		t.Errorf("%s after %d steps and %d messages", result.End, result.Steps, result.Messages)
+	}
+}
+
+func backlog(t *testing.T, length int, delay string) *spec.System {
+	t.Helper()
+	return load(t, fmt.Sprintf(`
+def process(me):
+    if me.index == 0:
+        for i in range(%[1]d):
+            send(CW, i)
+        send(CCW, "go")
+    else:
+        receive(CCW)
+        for i in range(%[1]d):
+            if receive(CW) != i:
+                me.in_order = False
+        me.done = True
+model(process, size = 2, delay = %q, public = {"done": False, "in_order": True})
+always("unfinished", lambda nodes: not (nodes[1].done and nodes[1].in_order))`, length, delay))
+}
+
+func TestALongQueueIsNotCopiedForEachStep(t *testing.T) {
+	for _, delay := range []string{"fifo", "any"} {
+		var before, after runtime.MemStats
+		system := backlog(t, 5000, delay)
+		runtime.ReadMemStats(&before)
+		result, _ := run(t, system, simulate.Options{MaxQueue: 5000, Steps: 20_000, Trace: true})
+		playback, err := trace.Replay(result.Trace, system.Model)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := playback.Export(io.Discard, "text"); err != nil {
+			t.Fatal(err)
+		}
+		runtime.ReadMemStats(&after)
+		if inOrder := result.End == simulate.Violation; inOrder != (delay == "fifo") {
+			t.Errorf("under %s the run ends as %v", delay, result.End)
+		}
+		// One copy of the queue takes 100 kB on average.
+		if perStep := (after.TotalAlloc - before.TotalAlloc) / uint64(result.Steps); perStep > 30_000 {
+			t.Errorf("under %s a step allocates %d bytes", delay, perStep)
+		}
+	}
+}
+
+func TestAQueueThatIsTooLongToReplayDoesNotCostTheVerdict(t *testing.T) {
+	result, _ := run(t, backlog(t, 10_001, "fifo"), simulate.Options{MaxQueue: 20_000, Steps: 30_000})
+	if result.Violated != "unfinished" || result.Trace != nil {
+		t.Errorf("%q is violated, and there is a trace: %v", result.Violated, result.Trace != nil)
 	}
 }

@@ -205,6 +205,6 @@ func (w *walker) result(end run.End) *Result {
 // explainLongQueue names the queue that the last step made too long.
 func (w *walker) explainLongQueue() string {
 	longest := slices.MaxFunc(w.Runner.Last.Arrivals, func(a, b run.Arrival) int { return a.At - b.At })
-	return fmt.Sprintf("%s has more than %d messages waiting %s; a capacity would bound that",
+	return fmt.Sprintf("%s has more than %d messages waiting %s; raise --max-queue, or set a capacity",
 		w.Narrator.Name(longest.Process), w.options.MaxQueue, w.Narrator.Source(longest.Process, longest.Port))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 	"strconv"
 )
 
@@ -62,15 +63,18 @@ func (d *Delay) UnmarshalText(text []byte) (err error) {
 
 // Add puts a pair into a queue of this mode. Order that the mode cannot
 // observe is normalised, so that equal queues are equal slices.
-func (d Delay) Add(q Queue, pair Pair) Queue {
+func (d Delay) Add(q Queue, pair Pair) Queue { return d.insert(slices.Clip(q), pair) }
+
+// insert is [Delay.Add], but uses any room that the queue has.
+func (d Delay) insert(q Queue, pair Pair) Queue {
 	if d.Absorbs(q, pair) {
 		return q
 	}
-	q = q.Add(pair)
+	at := len(q)
 	if _, bounded := d.Bound(); !bounded {
-		slices.SortStableFunc(q, d.compare)
+		at = sort.Search(len(q), func(i int) bool { return d.compare(q[i], pair) > 0 })
 	}
-	return q
+	return slices.Insert(q, at, pair)
 }
 
 // compare orders pairs by link, and within a link by message unless that keeps order.
@@ -90,12 +94,12 @@ type Receipt struct {
 // Receipts lists the distinct outcomes of one try of q.
 func (d Delay) Receipts(q Queue) []Receipt {
 	if _, bounded := d.Bound(); bounded {
-		return []Receipt{{Pair{Message: q.First()}, q.Remove().Decr()}}
+		return []Receipt{{Pair{Message: q.First()}, q.Remove().decr()}}
 	}
 	var receipts []Receipt
 	for i, pair := range q {
 		if d.CanFind(q, i) {
-			receipts = append(receipts, Receipt{pair, d.after(q, i)})
+			receipts = append(receipts, Receipt{pair, d.spend(slices.Clone(q), i)})
 		}
 	}
 	return append(receipts, Receipt{Rest: q})

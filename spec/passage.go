@@ -115,10 +115,5 @@ func (d Delay) Spent(q Queue, i int) (first, end int) {
 	return first, end
 }
 
-func (d Delay) after(q Queue, i int) Queue {
-	first, end := d.Spent(q, i)
-	if end == first+1 {
-		return q.Without(first)
-	}
-	return slices.Concat(q[:first], q[end:])
-}
+// spend takes out of such a queue, in place, what is gone once the pair at position i has been received.
+func (d Delay) spend(q Queue, i int) Queue { return q.cut(d.Spent(q, i)) }

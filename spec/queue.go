@@ -12,7 +12,7 @@ type Pair struct {
 	Passage Passage
 }
 
-// A Queue is an input queue. Queues share memory, so none is ever changed in place.
+// A Queue is an input queue. Queues share memory, so no exported method changes one in place.
 type Queue []Pair
 
 // Add appends a pair.
@@ -32,29 +32,27 @@ func (q Queue) First() Message {
 }
 
 // Remove drops the first ready message, if there is one.
-func (q Queue) Remove() Queue {
+func (q Queue) Remove() Queue { return slices.Clone(q).remove() }
+
+func (q Queue) remove() Queue {
 	if i := q.Ready(); i >= 0 {
-		return q.Without(i)
+		return q.cut(i, i+1)
 	}
 	return q
 }
 
 // Decr lowers every non-zero delay by one.
-func (q Queue) Decr() Queue {
-	if !slices.ContainsFunc(q, func(pair Pair) bool { return pair.Delay > 0 }) {
-		return q
+func (q Queue) Decr() Queue { return slices.Clone(q).decr() }
+
+func (q Queue) decr() Queue {
+	for i := range q {
+		q[i].Delay = max(0, q[i].Delay-1)
 	}
-	lowered := slices.Clone(q)
-	for i := range lowered {
-		lowered[i].Delay = max(0, lowered[i].Delay-1)
-	}
-	return lowered
+	return q
 }
 
-// Without drops the pair at position i.
-func (q Queue) Without(i int) Queue {
-	if i == 0 && len(q) > 1 {
-		return q[1:]
-	}
-	return slices.Concat(q[:i], q[i+1:])
+// cut drops the pairs from first up to end, in place. It moves only those before them, which are usually few.
+func (q Queue) cut(first, end int) Queue {
+	copy(q[end-first:end], q[:first])
+	return q[end-first:]
 }

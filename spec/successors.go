@@ -165,7 +165,7 @@ func (s *System) Take(d *Description, move Move) (Event, error) {
 		return event, err
 	}
 	if action.Kind == Send {
-		err = s.send(d, move.Step, &event, s.Model.Delay.Add)
+		err = s.send(d, move.Step, &event, true)
 		return event, err
 	}
 	move.Finds = 0

@@ -87,6 +87,18 @@ type Description struct {
 	Budget Faults
 	// Observers goes with [Model.Observers]. It is replaced, never changed in place.
 	Observers []Observation
+	// OwnsQueues lets a step change the queues in place, where it would else copy them. Whoever sets it
+	// on a description of [System.Initial] may keep no queue from one step to the next, but in a clone.
+	OwnsQueues bool
+}
+
+// ownQueue returns a queue of process p that may be changed in place.
+func (d *Description) ownQueue(p, port int) *Queue {
+	queue := &d.Nodes[p].Queues[port]
+	if !d.OwnsQueues {
+		*queue = slices.Clone(*queue)
+	}
+	return queue
 }
 
 // Initial returns the report's initid.
@@ -107,7 +119,11 @@ func (s *System) Initial() (*Description, error) {
 func (d *Description) Clone() *Description {
 	clone := &Description{Nodes: slices.Clone(d.Nodes), Budget: d.Budget, Observers: d.Observers}
 	for p := range clone.Nodes {
-		clone.Nodes[p].Queues = slices.Clone(clone.Nodes[p].Queues)
+		queues := slices.Clone(clone.Nodes[p].Queues)
+		for port := 0; d.OwnsQueues && port < len(queues); port++ {
+			queues[port] = slices.Clone(queues[port])
+		}
+		clone.Nodes[p].Queues = queues
 	}
 	return clone
 }

@@ -102,11 +102,7 @@ func (s *System) Apply(d *Description, step Step) (Event, error) {
 	}
 	switch event.Action.Kind {
 	case Send:
-		add := Queue.Add
-		if repeats {
-			add = s.Model.Delay.Add
-		}
-		err = s.send(d, step, &event, add)
+		err = s.send(d, step, &event, repeats)
 	case Receive:
 		if repeats {
 			err = s.find(d, step, &event)
@@ -179,8 +175,8 @@ func (step Step) fits(action Action, crashed bool) error {
 	return nil
 }
 
-// send is case 1 of the report's definition. add puts a pair into a queue.
-func (s *System) send(d *Description, step Step, event *Event, add func(Queue, Pair) Queue) error {
+// send is case 1 of the report's definition. It may keep the queues normalised, as [Delay.Add] does.
+func (s *System) send(d *Description, step Step, event *Event, normalised bool) error {
 	copies, err := step.Copies(s.Network.Routes(step, event.Action))
 	if err != nil {
 		return err
@@ -204,7 +200,15 @@ func (s *System) send(d *Description, step Step, event *Event, add func(Queue, P
 		}
 		pair := s.PairOf(c.Link, event.Action.Message)
 		pair.Delay = c.Delay
-		receiver.Queues[link.In] = add(receiver.Queues[link.In], pair)
+		queue := &receiver.Queues[link.In]
+		if !d.OwnsQueues {
+			*queue = slices.Clip(*queue)
+		}
+		if normalised {
+			*queue = s.Model.Delay.insert(*queue, pair)
+		} else {
+			*queue = append(*queue, pair)
+		}
 		event.Queued = append(event.Queued, c)
 	}
 	return nil
@@ -235,10 +239,10 @@ func (step Step) Copies(first, again []int) ([]Copy, error) {
 func (s *System) receive(d *Description, step Step, event *Event) error {
 	if ports := event.Action.Ports; len(ports) > 0 {
 		event.Tried = ports[step.N%len(ports)]
-		queue := &d.Nodes[step.Process].Queues[event.Tried]
+		queue := d.ownQueue(step.Process, event.Tried)
 		event.Received = queue.First()
 		event.At = queue.Ready()
-		*queue = queue.Remove().Decr()
+		*queue = queue.remove().decr()
 	}
 	return s.deliver(d, step, event)
 }
@@ -251,12 +255,12 @@ func (s *System) find(d *Description, step Step, event *Event) error {
 		event.Tried = ports[step.N%len(ports)]
 	}
 	if event.At >= 0 {
-		queue := &d.Nodes[step.Process].Queues[event.Tried]
+		queue := d.ownQueue(step.Process, event.Tried)
 		if event.At >= len(*queue) || s.Model.Repeats() && !delay.CanFind(*queue, event.At) {
 			return fmt.Errorf("%w: a try cannot find message %d of the queue", ErrImpossible, step.Finds)
 		}
 		event.Received = (*queue)[event.At].Message
-		*queue = delay.after(*queue, event.At)
+		*queue = delay.spend(*queue, event.At)
 	}
 	return s.deliver(d, step, event)
 }

@@ -238,6 +238,9 @@ func (t *Table) arrival(port int, packet *Packet) automaton.Input {
 	return t.states.ArrivalOf(automaton.Letter{Port: uint32(port), Message: packet.Message})
 }
 
+// LongQueue is the length past which it pays not to go through a whole queue for each receipt.
+const LongQueue = 64
+
 // afterTry takes out of a queue what the last step has used up, and counts down the delays.
 func (r *Runner) afterTry(node *Node) {
 	event := &r.Last
@@ -251,7 +254,12 @@ func (r *Runner) afterTry(node *Node) {
 			after = after[1:]
 		}
 		node.Mail -= len(queue) - len(before) - len(after)
-		queue = append(before, after...)
+		// A short queue keeps its room for later runs. A long one must not be moved for each receipt.
+		if len(before) == 0 && len(after) > LongQueue {
+			queue = after
+		} else {
+			queue = append(before, after...)
+		}
 		node.Queues[event.Tried] = queue
 	}
 	if _, bounded := r.System.Model.Delay.Bound(); bounded {

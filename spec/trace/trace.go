@@ -21,6 +21,9 @@ import (
 	"mcheck/spec/trace/internal/replay"
 )
 
+// ErrLongQueue is wrapped by the error for a run with a queue that is too long to replay.
+var ErrLongQueue = replay.ErrLongQueue
+
 // A Trace is a literal schedule with all that it takes to replay it.
 type Trace struct {
 	// Model is the model's name.

@@ -109,7 +109,7 @@ func (s *Scheduler) avoidBound(step run.Step) (taken bool) {
 	}
 	if step.At != run.Nothing && action.Kind == spec.Receive {
 		node.Queues[r.Last.Tried][step.At].Turn = Never
-		_, _, process.mail = firstDue(node, action.Ports)
+		_, _, process.mail = s.firstDue(p, action.Ports)
 	} else {
 		process.unprompted = Never
 	}

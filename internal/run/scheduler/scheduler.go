@@ -31,6 +31,10 @@ type Scheduler struct {
 	// lossRate and forgeryRate are the chances, in sixteenths, that a lossy or a forged message is kept back in this run.
 	lossRate, forgeryRate int
 
+	// senders counts the links into each port of each process of the network.
+	senders [][]int
+	network *spec.Network
+
 	now       Time
 	processes []process
 	order     tournament
@@ -65,6 +69,7 @@ func (s *Scheduler) Begin(timing Timing, faults []Fault) {
 	s.faults.reset(faults)
 	s.now = 0
 	s.drawRates()
+	s.countSenders()
 	s.processes = slices.Grow(s.processes[:0], len(nodes))[:len(nodes)]
 	s.order.reset(len(nodes))
 	for p := range nodes {
@@ -77,6 +82,26 @@ func (s *Scheduler) Begin(timing Timing, faults []Fault) {
 		}
 		s.plan(p)
 	}
+}
+
+func (s *Scheduler) countSenders() {
+	if s.network == s.runner.System.Network {
+		return
+	}
+	s.network = s.runner.System.Network
+	s.senders = nil
+	for _, ports := range s.network.Ports {
+		s.senders = append(s.senders, make([]int, len(ports.In)))
+	}
+	for _, link := range s.network.Links {
+		s.senders[link.Receiver][link.In]++
+	}
+}
+
+// headIsDueFirst reports whether no message of a queue is due before the first, as on one link that keeps order.
+func (s *Scheduler) headIsDueFirst(p, port int, head *run.Packet) bool {
+	return s.runner.System.Model.Delay == spec.FIFO && s.senders[p][port] == 1 &&
+		!s.runner.System.Model.Repeats() && head.Turn != Never
 }
 
 // setDue draws the time at which a queued message is due.
@@ -107,7 +132,7 @@ func (s *Scheduler) plan(p int) {
 	process.unprompted = Never
 	switch {
 	case action.Kind == spec.Receive:
-		_, _, process.mail = firstDue(node, action.Ports)
+		_, _, process.mail = s.firstDue(p, action.Ports)
 		if action.Timeout == spec.Early {
 			process.unprompted = min(s.timing.Alarm(s.now, p), s.nextPortDue(node))
 		}
@@ -126,7 +151,8 @@ func (s *Scheduler) reorder(p int) {
 
 // firstDue finds the message that is due first on any of the ports. It returns the
 // position of its port in the list, and its position in the queue.
-func firstDue(node *run.Node, ports []int) (n, at int, due Time) {
+func (s *Scheduler) firstDue(p int, ports []int) (n, at int, due Time) {
+	node := &s.runner.Nodes[p]
 	due = Never
 	if node.Mail == 0 {
 		return 0, run.Nothing, due
@@ -134,6 +160,9 @@ func firstDue(node *run.Node, ports []int) (n, at int, due Time) {
 	at = run.Nothing
 	for try, port := range ports {
 		queue := node.Queues[port]
+		if len(queue) > run.LongQueue && s.headIsDueFirst(p, port, &queue[0]) {
+			queue = queue[:1]
+		}
 		for i := range queue {
 			if queue[i].Turn < due {
 				n = try
@@ -217,7 +246,7 @@ func (s *Scheduler) receive(p int) {
 		return
 	}
 	step := run.Step{Process: p}
-	step.N, step.At, _ = firstDue(node, action.Ports)
+	step.N, step.At, _ = s.firstDue(p, action.Ports)
 	if s.runner.Finds(node.Queues[action.Ports[step.N]], step.At) != run.Nothing {
 		s.cutShort(&step)
 	}
@@ -230,7 +259,7 @@ func (s *Scheduler) moveUnprompted(p int) {
 	wait := s.wait(p, false)
 	process.silent = wait.Silent
 	if process.silent {
-		_, _, due := firstDue(&s.runner.Nodes[p], wait.Ports)
+		_, _, due := s.firstDue(p, wait.Ports)
 		if due > s.now {
 			process.unprompted = due
 			s.reorder(p)

@@ -117,7 +117,11 @@ func (s *story) remember(position int) {
 	}
 	if s.Loop != nil && position == *s.Loop {
 		for _, queues := range s.walker.Queues {
-			s.atLoop = append(s.atLoop, slices.Clone(queues))
+			kept := make([][]int, len(queues))
+			for port, queue := range queues {
+				kept[port] = slices.Clone(queue)
+			}
+			s.atLoop = append(s.atLoop, kept)
 		}
 	}
 }

@@ -279,3 +279,19 @@ func TestFoldingWaitsIsNeverRefused(t *testing.T) {
 		})
 	})
 }
+
+func TestQueuesChangedInPlaceAreThoseThatAreCopied(t *testing.T) {
+	eachRandomWalk(t, 100, func(t *testing.T, w randomWalk) {
+		d := must(initial(w.system))
+		var clones []*spec.Description
+		for _, step := range w.steps {
+			must(w.system.Take(d, step.Move))
+			clones = append(clones, d.Clone())
+		}
+		for k, step := range w.steps {
+			if clones[k].Key() != step.To.Key() {
+				t.Errorf("the states differ after step %d", k+1)
+			}
+		}
+	})
+}

@@ -20,9 +20,12 @@ import (
 	"mcheck/spec"
 )
 
-// maxQueue bounds the cost of a step, which copies the queues that it changes.
+// maxQueue bounds the cost of a try, which counts down every delay in its queue.
 // A large system may have twice its size instead.
 const maxQueue = 10_000
+
+// ErrLongQueue is wrapped by the error for a run with a queue that is too long to replay.
+var ErrLongQueue = errors.New("a queue holds more than the limit")
 
 // A Script is a literal schedule that may end in a loop.
 type Script struct {
@@ -128,9 +131,19 @@ func (p *player) playRun(path spec.Run) (*Playback, error) {
 	return p.play(script)
 }
 
+// initial returns the initial state, whose queues the steps change in place.
+func initial(system *spec.System) (*spec.Description, error) {
+	d, err := system.Initial()
+	if err != nil {
+		return nil, err
+	}
+	d.OwnsQueues = true
+	return d, nil
+}
+
 // begin returns the initial state, which the judge has seen.
 func (p *player) begin() (*spec.Description, error) {
-	d, err := p.system.Initial()
+	d, err := initial(p.system)
 	if err != nil {
 		return nil, err
 	}
@@ -226,12 +239,12 @@ func (p *player) finding(steps int) (run.Finding, error) {
 // apply takes a step if the model's delay mode and capacity allow it.
 func apply(system *spec.System, d *spec.Description, step spec.Step) (spec.Event, error) {
 	model := system.Model
-	queue := triedQueue(d, step)
+	overtakes := model.Delay == spec.FIFO && !model.Repeats() && wouldOvertake(triedQueue(d, step))
 	event, err := system.Apply(d, step)
 	if err != nil {
 		return event, err
 	}
-	if model.Delay == spec.FIFO && !model.Repeats() && event.Received != spec.None && !oldestOfItsLink(queue, event.At) {
+	if overtakes && event.Received != spec.None {
 		return event, impossible("under fifo, process %d cannot receive a message before an older one of the same link",
 			step.Process)
 	}
@@ -243,14 +256,18 @@ func apply(system *spec.System, d *spec.Description, step spec.Step) (spec.Event
 			return event, impossible("the delay is %d, but the bound is %d", delay, bound)
 		}
 	}
-	limit := max(maxQueue, 2*len(d.Nodes))
-	switch longest := system.Longest(d, event); {
-	case model.Capacity > 0 && longest > model.Capacity:
+	if longest := system.Longest(d, event); model.Capacity > 0 && longest > model.Capacity {
 		return event, impossible("a queue would hold %d messages, but the capacity is %d", longest, model.Capacity)
-	case longest > limit:
-		return event, fmt.Errorf("a queue holds more than the limit of %d messages", limit)
 	}
-	return event, nil
+	return event, checkQueues(system, d, event)
+}
+
+// checkQueues fails if an event has made a queue too long to replay.
+func checkQueues(system *spec.System, d *spec.Description, event spec.Event) error {
+	if limit := max(maxQueue, 2*len(d.Nodes)); system.Longest(d, event) > limit {
+		return fmt.Errorf("%w of %d messages", ErrLongQueue, limit)
+	}
+	return nil
 }
 
 // triedQueue returns the queue that a step is about to try, if any.
@@ -265,8 +282,10 @@ func triedQueue(d *spec.Description, step spec.Step) spec.Queue {
 	return nil
 }
 
-func oldestOfItsLink(queue spec.Queue, at int) bool {
-	return !slices.ContainsFunc(queue[:at], func(older spec.Pair) bool { return older.Link == queue[at].Link })
+// wouldOvertake reports whether the first ready message of a queue is behind an older one of its link.
+func wouldOvertake(queue spec.Queue) bool {
+	at := max(0, queue.Ready())
+	return slices.ContainsFunc(queue[:at], func(older spec.Pair) bool { return older.Link == queue[at].Link })
 }
 
 // cancelled returns the cause once the system's context has ended. Every loop over steps asks.

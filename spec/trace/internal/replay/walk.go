@@ -84,6 +84,7 @@ type Walker struct {
 	State   *spec.Description
 	Flights []Flight
 	// Queues has the flights in the queues of State, by process and port, but for messages that stay.
+	// Steps change them in place.
 	Queues [][][]int
 
 	system *spec.System
@@ -94,7 +95,7 @@ type Walker struct {
 
 // NewWalker returns a walker in the initial state.
 func NewWalker(system *spec.System) (*Walker, error) {
-	state, err := system.Initial()
+	state, err := initial(system)
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +125,7 @@ func (w *Walker) Walk(schedule spec.Schedule, visit func(*Moment)) error {
 // take takes the step of a moment, and fills in the rest.
 func (w *Walker) take(m *Moment) error {
 	p := m.Process
-	queue := triedQueue(w.State, m.Step)
+	w.lookAtQueue(m)
 	m.Before = w.State.Nodes[p]
 	m.ObserversBefore = w.State.Observers
 	if m.Number > w.dutiesFrom {
@@ -136,10 +137,8 @@ func (w *Walker) take(m *Moment) error {
 	}
 	m.Event = event
 	m.After = w.State.Nodes[p]
-	m.lowersDelay = slices.ContainsFunc(queue, func(pair spec.Pair) bool { return pair.Delay > 0 })
 	m.Taken = NoFlight
 	if m.Received != spec.None {
-		m.pair = queue[m.At]
 		w.receive(m)
 	}
 	for _, vote := range m.Heard {
@@ -159,6 +158,19 @@ func (w *Walker) take(m *Moment) error {
 	return nil
 }
 
+// lookAtQueue notes what a moment needs of the queue that it tries, before the step changes that.
+func (w *Walker) lookAtQueue(m *Moment) {
+	queue := triedQueue(w.State, m.Step)
+	m.lowersDelay = slices.ContainsFunc(queue, func(pair spec.Pair) bool { return pair.Delay > 0 })
+	at := queue.Ready()
+	if w.system.Model.Repeats() {
+		at = m.Finds - 1
+	}
+	if at >= 0 && at < len(queue) {
+		m.pair = queue[at]
+	}
+}
+
 func (w *Walker) receive(m *Moment) {
 	queue, at := w.Queues[m.Process][m.Tried], m.At
 	var flight int
@@ -169,8 +181,10 @@ func (w *Walker) receive(m *Moment) {
 		flight = queue[at]
 	}
 	if at >= 0 {
-		m.Ahead = queue[:at]
-		w.Queues[m.Process][m.Tried] = slices.Concat(m.Ahead, queue[at+1:])
+		// Those ahead move up, since they are usually few.
+		m.Ahead = queue[1 : at+1]
+		copy(m.Ahead, queue[:at])
+		w.Queues[m.Process][m.Tried] = queue[1:]
 	}
 	m.Taken = w.use(flight, m.Number)
 }
