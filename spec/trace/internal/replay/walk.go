@@ -125,7 +125,7 @@ func (w *Walker) Walk(schedule spec.Schedule, visit func(*Moment)) error {
 // take takes the step of a moment, and fills in the rest.
 func (w *Walker) take(m *Moment) error {
 	p := m.Process
-	w.lookAtQueue(m)
+	offered := w.lookAtQueue(m)
 	m.Before = w.State.Nodes[p]
 	m.ObserversBefore = w.State.Observers
 	if m.Number > w.dutiesFrom {
@@ -139,6 +139,7 @@ func (w *Walker) take(m *Moment) error {
 	m.After = w.State.Nodes[p]
 	m.Taken = NoFlight
 	if m.Received != spec.None {
+		m.pair = offered
 		w.receive(m)
 	}
 	for _, vote := range m.Heard {
@@ -159,16 +160,18 @@ func (w *Walker) take(m *Moment) error {
 }
 
 // lookAtQueue notes what a moment needs of the queue that it tries, before the step changes that.
-func (w *Walker) lookAtQueue(m *Moment) {
+// It returns the pair that the try would find.
+func (w *Walker) lookAtQueue(m *Moment) spec.Pair {
 	queue := triedQueue(w.State, m.Step)
 	m.lowersDelay = slices.ContainsFunc(queue, func(pair spec.Pair) bool { return pair.Delay > 0 })
 	at := queue.Ready()
 	if w.system.Model.Repeats() {
 		at = m.Finds - 1
 	}
-	if at >= 0 && at < len(queue) {
-		m.pair = queue[at]
+	if at < 0 || at >= len(queue) {
+		return spec.Pair{}
 	}
+	return queue[at]
 }
 
 func (w *Walker) receive(m *Moment) {
