@@ -194,7 +194,7 @@ func TestAnUnusableStoreGivesNoVerdict(t *testing.T) {
 		store := begun(t)
 		start(t, args, "--store", store, "--delay", "2").refuses("another")
 		start(t, args, "--store", store, "--ids", "1,2,3,4").refuses("another")
-		start(t, slices.Replace(slices.Clone(args), 1, 2, "lelann"), "--store", store).refuses("another")
+		start(t, slices.Replace(slices.Clone(args), 1, 2, "lelann"), "--store", store).refuses("the model's code")
 		if result := start(t, args, "--store", store).result(0); result["resumed"] != true {
 			t.Errorf("the refusals cost the checkpoint: %v", result)
 		}

@@ -115,7 +115,7 @@ func (s *Store) ofAnotherCheck() error {
 		return ErrEarlierCheck
 	}
 	return fmt.Errorf("the store %s was made for another model, instance or set of options, and is left as it was; "+
-		"any edit of the model counts, so repeat the same check, or name a new folder", s.folder)
+		"any edit of the model's code counts, so repeat the same check, or name a new folder", s.folder)
 }
 
 func (s *Store) refuseOtherFolder() error {
