@@ -143,6 +143,7 @@ func TestAdditionsToStarlark(t *testing.T) {
 	for expression, want := range map[string]string{
 		"sum([1, 2, True, False]), sum([[1], [2]], []), sum(())":       "4 [1, 2] 0",
 		"max([], default = 7), min([3, 2], default = 7)":               "7 2",
+		"(3 << 4000) >> 3999, 0 << (1 << 70)":                          "6 0",
 		"rev(CW), rev(CCW) == CW, me.ports":                            `CCW True ("CW", "CCW")`,
 		"CRASHED, CRASHED == 'CRASHED', CRASHED in set([CRASHED])":     "CRASHED False True",
 		"nest(500) == nest(500), nest(500) < nest(501)":                "True True",

@@ -127,6 +127,7 @@ func TestOutsizeSourceIsRefused(t *testing.T) {
 		"clauses":       {"x = [1 " + repeat("for a in [1] ", n) + "]", "too deeply"},
 		"variables":     {"def f():\n" + repeat("  [a for a in ()]\n", 2000), "more than 1000 variables"},
 		"a long number": {"x = " + repeat("9", n), "int is too large"},
+		"a long shift":  {"x = 1 << (1 << 70)", "int is too large"},
 		"NUL":           {"model(lambda me: None)\n\x00always('a', lambda nodes: False)", "NUL byte"},
 		"Latin-1":       {"x = 'd\xe9j\xe0'", "not valid UTF-8"},
 	} {

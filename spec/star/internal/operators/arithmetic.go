@@ -33,6 +33,10 @@ func (m *Meter) Binary(op syntax.Token, x, y value) (value, error) {
 			return left.Plus(right)
 		}
 	}
+	number, isInt := x.(starlark.Int)
+	if count, counts := y.(starlark.Int); op == syntax.LTLT && isInt && counts && count.Sign() > 0 && !m.Lenient {
+		return m.shiftLeft(number, count)
+	}
 	result, err := starlark.Binary(op, x, y)
 	switch {
 	case err != nil:
@@ -43,6 +47,16 @@ func (m *Meter) Binary(op syntax.Token, x, y value) (value, error) {
 		return result, m.checkAbsent(y, x)
 	}
 	return result, nil
+}
+
+// shiftLeft has our limit on ints. Starlark's is lower, and would fail the process.
+func (m *Meter) shiftLeft(number, count starlark.Int) (value, error) {
+	places, fits := count.Uint64()
+	if !fits || places > limits.IntBits {
+		places = limits.IntBits // That is too many for any number but 0.
+	}
+	result := number.Lsh(uint(places))
+	return result, m.CheckInt(result)
 }
 
 // checkOperands fails if one set or dict has a twin of a key of another.
