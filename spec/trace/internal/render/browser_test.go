@@ -46,6 +46,7 @@ func TestInBrowser(t *testing.T) {
 		"legendAndCross":      legendAndCross,
 		"condition":           condition,
 		"monitors":            monitors,
+		"heardMessages":       heardMessages,
 		"eventsInOrder":       eventsInOrder,
 		"decidingSteps":       decidingSteps,
 		"everyJumpReturns":    everyJumpReturns,
@@ -395,6 +396,24 @@ func monitors(b tab) {
 	b.press(kb.ArrowRight)
 	b.want(".monitors .changed", "once = heard one")
 	wantText(b.T, b.texts("#diagram .name"), "server0", "a client")
+}
+
+func heardMessages(b tab) {
+	model := loadText(b, `
+def process(me):
+    if me.index == 0:
+        send(1, "vote")
+        return
+    for _ in range(2):
+        upon({"voted": heard(1, "vote")})
+    step()
+model(process, topology = "complete")`)
+	b.open(export(b, play(b, model, 2, trace.Trace{Schedule: replaytest.Steps(0, 0, 1, 0, 1, 0, 1, 0)}), "html"), "1")
+	for range 3 {
+		b.want(".chip:not(.gone)", `"vote"`)
+		b.press(kb.ArrowRight)
+	}
+	b.want(".chip.gone", `"vote"`)
 }
 
 func eventsInOrder(b tab) {

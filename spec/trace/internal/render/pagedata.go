@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -101,6 +102,8 @@ type pageFlight struct {
 	// Sent and Ended are as in [replay.Flight].
 	Sent  int `json:"sent"`
 	Ended int `json:"ended"`
+	// Leaves is the step that takes it out of its queue, or 0. It is Sent if the queue never shows it.
+	Leaves int `json:"leaves"`
 	// Receipt is the step that receives it, in this round of the loop or a later one, or 0.
 	Receipt int `json:"receipt"`
 	// Fate is in words.
@@ -328,6 +331,7 @@ func (b *pageBuilder) addFlights() {
 	later := s.laterReceipts()
 	labels := s.labels()
 	b.data.Flights = []pageFlight{}
+	leaves := s.leavings()
 	for i, a := range s.arrows(later) {
 		flight := s.flight(i)
 		receipt := later[i].step
@@ -347,15 +351,46 @@ func (b *pageBuilder) addFlights() {
 			Label:   label,
 			Sent:    flight.Sent,
 			Ended:   flight.Ended,
+			Leaves:  leaves[i],
 			Receipt: receipt,
 			Fate:    s.fate(flight, later[i]),
 		})
 	}
 }
 
+// leavings returns [pageFlight.Leaves] of each flight. A copy is shown once, however many steps it serves,
+// and one that is heard stays until its receiver stops.
+func (s *story) leavings() []int {
+	stops := map[int]int{}
+	for _, sc := range s.scenes {
+		if sc.ending != "" {
+			stops[sc.process] = cmp.Or(stops[sc.process], sc.step)
+		}
+	}
+	leaves := make([]int, len(s.walker.Flights))
+	first := 0
+	for i, flight := range s.walker.Flights {
+		leaves[i] = flight.Sent
+		if !flight.Again {
+			first = i
+		}
+		leaves[first] = flight.Ended
+		if s.isHeard(flight) {
+			leaves[first] = stops[flight.Receiver]
+		}
+	}
+	return leaves
+}
+
+func (s *story) isHeard(flight replay.Flight) bool {
+	return flight.Fate == replay.Received && s.sceneOf(flight.Ended).heard != nil
+}
+
 // fate tells what becomes of a flight. later is zero unless a later round receives it.
 func (s *story) fate(flight replay.Flight, later laterReceipt) string {
 	switch {
+	case s.isHeard(flight):
+		return fmt.Sprintf("heard at step %d", flight.Ended)
 	case flight.Fate == replay.Received:
 		return fmt.Sprintf("received at step %d", flight.Ended)
 	case flight.Fate == replay.Lost:

@@ -104,8 +104,8 @@ function queuesAt(position) {
   const queues = processes.map(() => []);
   for (const flight of trace.flights) {
     if (flight.sent > position) break;
-    const wasQueued = flight.ended !== flight.sent;
-    if (!flight.ended || wasQueued && flight.ended >= position) queues[flight.to].push(flight);
+    const wasQueued = flight.leaves !== flight.sent;
+    if (!flight.leaves || wasQueued && flight.leaves >= position) queues[flight.to].push(flight);
   }
   return queues;
 }
@@ -150,7 +150,7 @@ function fieldLine(title, fields, oldFields) {
 }
 
 function chipNews(flight) {
-  if (flight.ended === view.position) return "gone";
+  if (flight.leaves === view.position) return "gone";
   return flight.sent === view.position ? "changed" : "";
 }
 
