@@ -16,6 +16,9 @@ type Rule struct {
 	Quorums []Quorum
 }
 
+// NeedsMail reports whether the rule is false on empty queues.
+func (r Rule) NeedsMail() bool { return len(r.Quorums) > 0 }
+
 // A Quorum is met when Count of its input ports hold a message that matches. Ports are in rising order.
 type Quorum struct {
 	Count   int

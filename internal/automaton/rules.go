@@ -107,5 +107,5 @@ func (s *State[X]) alternative(n int) Input {
 
 // needsNoMail reports whether one of the alternatives is open whatever the queues hold.
 func (s *State[X]) needsNoMail(n int) bool {
-	return s.Action.Kind != spec.Upon || len(s.Action.Rules[n].Quorums) == 0
+	return s.Action.Kind != spec.Upon || !s.Action.Rules[n].NeedsMail()
 }

@@ -60,7 +60,7 @@ func (n *Narrator) ruleStatus(p int, node spec.Node) (status Status, waitsFor st
 	switch {
 	case len(rules) == 0:
 		return Waiting, "for ever, with no rule that can be true"
-	case slices.ContainsFunc(rules, func(rule spec.Rule) bool { return len(rule.Quorums) == 0 }):
+	case slices.ContainsFunc(rules, func(rule spec.Rule) bool { return !rule.NeedsMail() }):
 		return Running, ""
 	case node.Queues == nil:
 		return Waiting, "for one of its rules to be true"

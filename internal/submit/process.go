@@ -194,7 +194,7 @@ func (p *process) awaitRule(ctx context.Context, r *record) error {
 		candidates = nil
 		queues := p.mailbox.pairs()
 		for n, rule := range rules {
-			if _, enough := rule.Heard(queues); enough && (timedOut || len(rule.Quorums) > 0) {
+			if _, enough := rule.Heard(queues); enough && (timedOut || rule.NeedsMail()) {
 				candidates = append(candidates, n)
 			}
 		}

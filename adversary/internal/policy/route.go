@@ -55,12 +55,10 @@ func (s *Policy) route(from *run.State, goal func(*run.State) bool) (path []auto
 func blocks(state *run.State) bool {
 	action := &state.Action
 	if action.Kind == spec.Upon {
-		return !slices.ContainsFunc(action.Rules, func(rule spec.Rule) bool { return !hears(rule) })
+		return !slices.ContainsFunc(action.Rules, func(rule spec.Rule) bool { return !rule.NeedsMail() })
 	}
 	return action.Blocks()
 }
-
-func hears(rule spec.Rule) bool { return len(rule.Quorums) > 0 }
 
 // walk takes p along a path and reports whether it got to the end. A delay bound
 // can force a message on it first.

@@ -45,7 +45,7 @@ func (s *Policy) Log() []run.Entry {
 func (s *Policy) Witness(model *spec.Model, end run.End) (*Witness, error) {
 	r := s.runner
 	for _, node := range r.Nodes {
-		if slices.ContainsFunc(node.State.Action.Rules, hears) {
+		if slices.ContainsFunc(node.State.Action.Rules, spec.Rule.NeedsMail) {
 			return nil, ErrAssumptions
 		}
 	}

@@ -67,7 +67,7 @@ func (s *Scheduler) planRules(p int) {
 	}
 }
 
-func needsNoMessage(rule spec.Rule) bool { return len(rule.Quorums) == 0 }
+func needsNoMessage(rule spec.Rule) bool { return !rule.NeedsMail() }
 
 // takeRule takes a rule that is true by now, or has process p wait for its next message or its alarm.
 func (s *Scheduler) takeRule(p int) {

@@ -67,7 +67,7 @@ func (t *Tables) Mixes() bool {
 		for id := range uint32(t.Automaton(p).States()) {
 			action := &t.Local(p, id).Action
 			receives = receives || action.Kind == spec.Receive
-			hears = hears || slices.ContainsFunc(action.Rules, func(rule spec.Rule) bool { return len(rule.Quorums) > 0 })
+			hears = hears || slices.ContainsFunc(action.Rules, spec.Rule.NeedsMail)
 		}
 		if hears && receives {
 			return true
