@@ -102,6 +102,7 @@ func (a *attempt) successor(err error) *attempt {
 		task: a.task, plan: a.plan, system: a.system, strategy: strategy, proved: a.proved, oneWorker: a.oneWorker,
 	}
 	next.ranBefore = a.ranBefore
+	next.furthest = a.extent()
 	var asymmetry *symmetry.Asymmetry
 	switch {
 	case errors.As(err, &asymmetry):

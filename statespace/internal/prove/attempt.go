@@ -31,6 +31,8 @@ type attempt struct {
 	oneWorker bool
 	// scouting is set if the attempt only tests the drops. See scout.go.
 	scouting bool
+	// furthest is the extent of the largest search that was given up for this one.
+	furthest extent
 	// proved is nil, or the outcome of an earlier search that left only liveness open.
 	proved *Outcome
 
@@ -58,6 +60,20 @@ type reusable struct {
 	// guesses and group are nil unless the strategy has drops, and swaps.
 	guesses *drops.Guesses
 	group   *symmetry.Group
+}
+
+// An extent is how far a search has got.
+type extent struct {
+	states, transitions int64
+	depth               int
+}
+
+// extent returns that of the attempt's search, or of an earlier one if that got further.
+func (a *attempt) extent() extent {
+	if a.search == nil || a.search.States() < a.furthest.states {
+		return a.furthest
+	}
+	return extent{a.search.States(), a.search.Transitions, a.search.Depth()}
 }
 
 // A testProgress says when a search next stops for a test. Both tests cost about as much as

@@ -23,6 +23,10 @@ func (a *attempt) judge(ctx context.Context, ended error) error {
 	}
 	err := a.lookForLastHangs(ctx, ended)
 	a.describeSearch(ended != nil)
+	if furthest := a.extent(); ended != nil && ctx.Err() != nil && furthest.states > a.out.States {
+		// The search has only just begun again, which would say nothing of the work done.
+		a.out.States, a.out.Transitions, a.out.Depth = furthest.states, furthest.transitions, furthest.depth
+	}
 	// The levels go when the graph is built, so paths in them come first.
 	if err == nil {
 		err = a.findPath()
