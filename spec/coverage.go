@@ -16,6 +16,12 @@ type Point struct {
 	Expected bool
 }
 
+// A Misspelling is a Word that a model tests for and never writes, though it does write the like word Meant.
+type Misspelling struct {
+	Position
+	Word, Meant string
+}
+
 // Points is a set of positions in the list that [Model.Points] returns. Those positions do
 // not depend on comments or layout, so a set stays valid for as long as [Model.Digest] does.
 // Point i is bit i%8 of byte i/8, and the last byte is not 0.

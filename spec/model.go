@@ -33,6 +33,8 @@ type Model struct {
 	Digest string
 	// Points lists the places in Source that a run may come to. It may be nil. See [State.Ran].
 	Points func() []Point
+	// Misspellings lists the strings in Source that look misspelt. It may be nil.
+	Misspellings func() []Misspelling
 	// Inspector shows states and messages to people. It may be nil.
 	Inspector Inspector
 	// Monitor tells what the model's code has done so far. It may be nil.

@@ -44,6 +44,8 @@ const (
 	LinesUnknown
 	// NothingLossy means that the links are lossy, and that no role sends over such a link.
 	NothingLossy
+	// Misspelt has the place, the word and the like word of a [spec.Misspelling].
+	Misspelt
 )
 
 // cover finds the lines that the runs reach, once every state has been explored. It
@@ -78,6 +80,11 @@ func (c *checker) caveats(lines spec.Lines, differing []int) []Caveat {
 	}
 	if len(c.model.Properties) == 0 {
 		add(NoProperties)
+	}
+	if c.model.Misspellings != nil {
+		for _, m := range c.model.Misspellings() {
+			add(Misspelt, m.Position.String(), m.Word, m.Meant)
+		}
 	}
 	allReliable := prove.AllReliable(c.model.Roles)
 	if c.model.Faults != (spec.Faults{}) && allReliable {

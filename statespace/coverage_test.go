@@ -235,3 +235,38 @@ always("p", lambda nodes: True)`
 		}
 	}
 }
+
+func TestAMisspeltStringIsWarnedOf(t *testing.T) {
+	const model = `
+MODE = param("mode", "fast1")
+def process(me):
+    me.role = "leader"
+    me.slot = "slot%%d" %% me.index
+    emit(("enter", 1))
+def watch(state, index, event):
+    if %s:
+        fail("no")
+def parse(line):
+    return None if line["op"] == "Enter" else struct(process = 0, event = ("enter", 1))
+model(process, size = 2, public = {"role": "follower", "slot": ""})
+monitor("m", watch)
+log_format(parse)
+always("p", lambda nodes: %s) %s`
+	for _, c := range []struct{ watched, claimed, comment, want string }{
+		{`event == ("entr", 1)`, `True`, ``, `:8:18 entr enter`},
+		{`event[0] in ["leave", "Enter"]`, `True`, ``, `:8:30 Enter enter`},
+		{`False`, `nodes[0].role != "leadr"`, ``, `:15:44 leadr leader`},
+		{`False`, `nodes[0].role != "leadr"`, `# pragma: no cover`, ``},
+		{`event == "leader"`, `nodes[0].slot != "slot7" and MODE != "fast2"`, ``, ``},
+	} {
+		text := fmt.Sprintf(model, c.watched, c.claimed, c.comment)
+		result := mustCheck(t, loadText(t, text), statespace.Options{Strict: true})
+		got := strings.Join(subjects(result, statespace.Misspelt), " ")
+		if !strings.HasSuffix(got, c.want) || (got == "") != (c.want == "") {
+			t.Errorf("%v: the warning is of %q", c, got)
+		}
+		if holds := result.Verdict == statespace.Holds; holds != (c.want == "") {
+			t.Errorf("%v: a strict check gives %s, and warns %q", c, result.Verdict, result.Warnings)
+		}
+	}
+}

@@ -122,6 +122,9 @@ func (c Caveat) String() string {
 	case IDsMatter:
 		return "the model acts differently on the ids " + c.Subjects[0] +
 			" than on consecutive ones in the same order, so it does more than compare them"
+	case Misspelt:
+		return fmt.Sprintf("%s tests for %q, which the model never writes, though it does write %q",
+			spec.Printable(c.Subjects[0]), c.Subjects[1], c.Subjects[2])
 	case LinesUnknown:
 		return "the store is from an earlier release, which did not record the lines that ran"
 	case LinesUnreached:

@@ -32,7 +32,9 @@ type checkJSON struct {
 	*statespace.Result
 	Topology string `json:"topology"`
 	spec.Faults
-	Params map[string]string `json:"params,omitempty"`
+	Lossy    bool              `json:"lossy,omitempty"`
+	NoBounds bool              `json:"no_bounds,omitempty"`
+	Params   map[string]string `json:"params,omitempty"`
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -126,7 +128,7 @@ func (a *app) check(name string, f *checkFlags) error {
 		return outcome{
 			verdict:   result.Verdict,
 			schedules: []schedule{{f.trace, result.Trace, check.NoTrace()}, {f.witness, result.Witness, check.NoWitness()}},
-			json:      checkJSON{check.Result, model.Topology, model.Faults, model.Source.Params},
+			json:      checkJSON{check.Result, model.Topology, model.Faults, model.Lossy, model.NoBounds, model.Source.Params},
 			lines:     result.Lines,
 			name:      name,
 			shown:     result.Trace,

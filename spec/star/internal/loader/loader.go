@@ -114,6 +114,7 @@ func Load(config Config) (*spec.Model, error) {
 	}
 	l.model.Digest = l.digest()
 	l.model.Points = sync.OnceValue(l.points)
+	l.model.Misspellings = l.misspellings
 	return l.model, nil
 }
 

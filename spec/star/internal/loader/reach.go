@@ -21,6 +21,7 @@ type capture struct {
 // A reach is all that a call of some functions could come to. It errs on the
 // side of too much: every function that is mentioned is taken to be called.
 type reach struct {
+	codes      []*compile.Code // but for those that are nested in them
 	captures   []capture
 	defaults   []capture // the default values of parameters, and other values that are given once
 	builtins   map[string]bool
@@ -62,6 +63,7 @@ func (s *surveyor) reach(root value) reach {
 			continue
 		}
 		seen[fn] = true
+		found.codes = append(found.codes, fn.Code)
 		found.add(s.mentionsIn(fn.Code))
 		pending = append(pending, callablesIn(fn.Defaults)...)
 		found.defaults = append(found.defaults, defaultsOf(fn)...)

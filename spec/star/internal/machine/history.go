@@ -191,7 +191,7 @@ func (s sequential) Equal(a, b string) (bool, error) {
 	return equal, nil
 }
 
-// showHistory writes the cases, as in: value 1, p2 calls "read"; or value 1, p2 is to get 0.
+// showHistory writes the cases, as in: value 1, process 2 calls "read"; or value 1, process 2 is to get 0.
 func (p *Program) showHistory(state string) spec.Value {
 	show := func(encoded string) string { return p.Message(spec.Message(encoded)).String() }
 	h := history.Decode(state)
@@ -201,9 +201,9 @@ func (p *Program) showHistory(state string) spec.Value {
 		for i, op := range h.Operations {
 			switch waits := c.Results[i] == ""; {
 			case op.Status == history.Open && waits:
-				parts = append(parts, fmt.Sprintf("p%d calls %s", op.Client, show(op.Request)))
+				parts = append(parts, fmt.Sprintf("process %d calls %s", op.Client, show(op.Request)))
 			case op.Status == history.Open:
-				parts = append(parts, fmt.Sprintf("p%d is to get %s", op.Client, show(c.Results[i])))
+				parts = append(parts, fmt.Sprintf("process %d is to get %s", op.Client, show(c.Results[i])))
 			case op.Status == history.Responded && waits:
 				parts = append(parts, fmt.Sprintf("%s has returned %s", show(op.Request), show(op.Result)))
 			case waits:
