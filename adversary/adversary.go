@@ -82,7 +82,7 @@ func Run(ctx context.Context, model *spec.Model, options Options) (*Result, erro
 		err = a.exhaustOrSearch(ids)
 	}
 	if failure, inPredicate := errors.AsType[*statespace.PredicateError](err); inPredicate && failure.Trace != nil {
-		// If there is no time to replay the run, the error is still the news.
+		// If there is no time or memory to replay the run, the error is still the news.
 		failure.Trace, _, _ = a.confirm(failure.Trace)
 	}
 	if err != nil {
@@ -197,7 +197,7 @@ func (a *attack) adopt(w *policy.Witness) error {
 		r.IDs = w.IDs
 		r.Messages = statespace.Messages(w.Sent)
 		a.cutShort()
-		r.Notes = append(r.Notes, "there was no time to replay the schedule, so the count is not confirmed")
+		r.Notes = append(r.Notes, "there was no time or memory to replay the schedule, so the count is not confirmed")
 	case r.Verdict == statespace.Violated:
 		return nil
 	case int(r.Messages) != w.Sent:

@@ -127,7 +127,8 @@ func Check(ctx context.Context, system *spec.System, log []Entry, options Option
 	if result.Verdict == Incomplete && !options.Trace {
 		return result, nil // There may be no memory left for more.
 	}
-	if err := result.replay(whole.WithContext(finishing), end.run(), options); err != nil && finishing.Err() == nil {
+	err = result.replay(whole.WithContext(finishing), end.run(), options)
+	if err != nil && finishing.Err() == nil && !errors.Is(err, trace.ErrLongQueue) {
 		return nil, fmt.Errorf("replaying the run: %w", err)
 	}
 	return result, nil
@@ -183,7 +184,7 @@ func (r *Result) search(problem problem, options Options) (*state, error) {
 
 // replay takes the run again with the monitors, for what the search does not keep.
 func (r *Result) replay(system *spec.System, moves []spec.Move, options Options) error {
-	d, err := system.Initial()
+	d, err := system.InitialInPlace()
 	if err != nil {
 		return err
 	}
@@ -198,6 +199,9 @@ func (r *Result) replay(system *spec.System, moves []spec.Move, options Options)
 		note(system.Name(p), node.State.Ran, node.State.Failure)
 	}
 	for _, move := range moves {
+		if err := context.Cause(system.Context); err != nil {
+			return err
+		}
 		if _, err := system.Take(d, move); err != nil {
 			return err
 		}

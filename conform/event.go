@@ -170,7 +170,7 @@ func WriteLog(w io.Writer, t *trace.Trace, model *spec.Model) error {
 	if err != nil {
 		return err
 	}
-	d, err := system.Initial()
+	d, err := system.InitialInPlace()
 	if err != nil {
 		return err
 	}

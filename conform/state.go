@@ -49,13 +49,16 @@ func (s *state) description() *spec.Description {
 }
 
 // run returns the moves that lead to the state.
-func (s *state) run() (moves []spec.Move) {
-	for ; s != nil; s = s.parent {
-		for _, m := range slices.Backward(s.moves) {
-			moves = append(moves, m)
-		}
+func (s *state) run() []spec.Move {
+	length := 0
+	for at := s; at != nil; at = at.parent {
+		length += len(at.moves)
 	}
-	slices.Reverse(moves)
+	moves := make([]spec.Move, length)
+	for at := s; at != nil; at = at.parent {
+		length -= len(at.moves)
+		copy(moves[length:], at.moves)
+	}
 	return moves
 }
 

@@ -235,7 +235,7 @@ func (h *hunt) exceeds(s *summary) bool {
 	return h.options.Runs > 0 && h.tally.Runs+s.Runs > h.options.Runs
 }
 
-// traceOf shrinks a finding while ctx lasts, and replays it. The trace is nil if there is no time for that.
+// traceOf shrinks a finding while ctx lasts, and replays it. The trace is nil if that passes a limit.
 func (h *hunt) traceOf(ctx context.Context, found *finding) (short *finding, t *trace.Trace, err error) {
 	short = h.shrink(ctx, found, func(steps int) { h.meter.shortest.Store(int64(steps)) })
 	system, err := spec.NewSystem(h.model, short.IDs)
@@ -247,7 +247,7 @@ func (h *hunt) traceOf(ctx context.Context, found *finding) (short *finding, t *
 	trimming, release := run.Outlast(ctx, run.TrimmingGrace)
 	defer release()
 	t, err = trace.Counterexample(system.WithContext(trimming), lasso, short.Property)
-	if err != nil && run.Finishing(ctx).Err() == nil {
+	if err != nil && run.Finishing(ctx).Err() == nil && !errors.Is(err, trace.ErrLongQueue) {
 		return nil, nil, fmt.Errorf("the hunt's run for %s does not replay: %w", short.Property, err)
 	}
 	return short, t, nil

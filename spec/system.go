@@ -87,15 +87,14 @@ type Description struct {
 	Budget Faults
 	// Observers goes with [Model.Observers]. It is replaced, never changed in place.
 	Observers []Observation
-	// OwnsQueues lets a step change the queues in place, where it would else copy them. Whoever sets it
-	// on a description of [System.Initial] may keep no queue from one step to the next, but in a clone.
-	OwnsQueues bool
+	// ownsQueues lets a step change the queues in place, where it would else copy them.
+	ownsQueues bool
 }
 
 // ownQueue returns a queue of process p that may be changed in place.
 func (d *Description) ownQueue(p, port int) *Queue {
 	queue := &d.Nodes[p].Queues[port]
-	if !d.OwnsQueues {
+	if !d.ownsQueues {
 		*queue = slices.Clone(*queue)
 	}
 	return queue
@@ -115,12 +114,23 @@ func (s *System) Initial() (*Description, error) {
 	return d, nil
 }
 
+// InitialInPlace is [System.Initial] for one long run. Steps change its queues in place, so the
+// caller may keep no queue from one step to the next, but in a clone.
+func (s *System) InitialInPlace() (*Description, error) {
+	d, err := s.Initial()
+	if err != nil {
+		return nil, err
+	}
+	d.ownsQueues = true
+	return d, nil
+}
+
 // Clone returns a description that can change while d does not.
 func (d *Description) Clone() *Description {
 	clone := &Description{Nodes: slices.Clone(d.Nodes), Budget: d.Budget, Observers: d.Observers}
 	for p := range clone.Nodes {
 		queues := slices.Clone(clone.Nodes[p].Queues)
-		for port := 0; d.OwnsQueues && port < len(queues); port++ {
+		for port := 0; d.ownsQueues && port < len(queues); port++ {
 			queues[port] = slices.Clone(queues[port])
 		}
 		clone.Nodes[p].Queues = queues

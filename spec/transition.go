@@ -201,7 +201,7 @@ func (s *System) send(d *Description, step Step, event *Event, normalised bool) 
 		pair := s.PairOf(c.Link, event.Action.Message)
 		pair.Delay = c.Delay
 		queue := &receiver.Queues[link.In]
-		if !d.OwnsQueues {
+		if !d.ownsQueues {
 			*queue = slices.Clip(*queue)
 		}
 		if normalised {

@@ -86,7 +86,7 @@ func (a *app) conform(name string, paths []string, f *conformFlags) error {
 		}
 		return outcome{
 			verdict:   verdict,
-			schedules: []schedule{{f.trace, result.Trace, "there was no time to replay the run"}},
+			schedules: []schedule{{f.trace, result.Trace, "the run could not be replayed within the limits"}},
 			lines:     result.Lines,
 			name:      name,
 			json:      result,

@@ -84,7 +84,7 @@ func (a *app) hunt(name string, f *huntFlags) error {
 		elapsed := time.Since(start)
 		whyNoTrace := "no violation was found"
 		if result.Verdict == hunt.Violated {
-			whyNoTrace = "there was no time to replay the violation"
+			whyNoTrace = "the violation could not be replayed within the limits"
 		}
 		return outcome{
 			verdict:   result.Verdict,

@@ -73,7 +73,7 @@ func (a *app) run(name string, f *runFlags) error {
 		if err != nil {
 			return outcome{}, err
 		}
-		found := log.outcome(ctx, result, "the run is too long to replay, or one of its queues is")
+		found := log.outcome(ctx, result, "the run could not be replayed within the limits")
 		found.json = runJSON{found.verdict, result, log.entries}
 		return found, nil
 	})

@@ -28,8 +28,8 @@ import (
 
 type testFlags struct {
 	pattern *regexp.Regexp
-	timeout time.Duration
-	json    bool
+	limits
+	json bool
 }
 
 // A modelTest is an expectation of a model, with the arguments of the command that tries it.
@@ -63,6 +63,7 @@ Exit codes: 0 all are as expected, 10 one is not, 1 there is no line or a line i
 		`run only the lines whose "FILE:LINE expectation" matches `+"`REGEX`", regexp.Compile)
 	option(command, &f.timeout, "timeout",
 		"fail a line that takes longer than `TIME`, such as 90s or 10m", parseTimeout)
+	option(command, &f.memory, "memory", "hold each line to `SIZE`, such as 2GiB, unless it gives its own", parseMemory)
 	declareJSON(command, &f.json)
 	return command
 }
@@ -175,7 +176,7 @@ func (a *app) argumentsOf(line expect.Line, model string) ([]string, error) {
 func (a *app) runTests(ctx context.Context, tests []modelTest, f *testFlags) error {
 	var all report.Tests
 	for _, t := range tests {
-		result, err := t.run(ctx, f.timeout)
+		result, err := t.run(ctx, f.limits)
 		if ctx.Err() != nil {
 			return cutShort{errors.New("the tests were interrupted")}
 		}
@@ -201,7 +202,11 @@ func (a *app) runTests(ctx context.Context, tests []modelTest, f *testFlags) err
 var locatedError = regexp.MustCompile(`(?m)^mcheck: .*:\d+:\d+: `)
 
 // run tries the expectation in a process of its own, just as the command that repeats it would.
-func (t *modelTest) run(ctx context.Context, timeout time.Duration) (report.Test, error) {
+func (t *modelTest) run(ctx context.Context, l limits) (report.Test, error) {
+	givesMemory := func(option string) bool { return strings.HasPrefix(option, "--memory") }
+	if l.memory != 0 && !slices.ContainsFunc(t.Options, givesMemory) {
+		t.args = append(t.args, "--memory", fmt.Sprint(l.memory, "B"))
+	}
 	result := report.Test{File: t.file, Line: t.Number, Expected: t.Text}
 	result.Command = report.Command(append([]string{"mcheck"}, t.args...)...)
 	self, err := os.Executable()
@@ -215,7 +220,7 @@ func (t *modelTest) run(ctx context.Context, timeout time.Duration) (report.Test
 	defer os.RemoveAll(folder)
 	tracePath := filepath.Join(folder, "trace.json")
 
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(timeout, math.MaxInt64))
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(l.timeout, math.MaxInt64))
 	defer cancel()
 	args := slices.Concat(t.args, []string{"--json", clusterFlag, noCluster, "--trace", tracePath})
 	child := exec.CommandContext(ctx, self, args...)
@@ -229,7 +234,7 @@ func (t *modelTest) run(ctx context.Context, timeout time.Duration) (report.Test
 	exit, failed := errors.AsType[*exec.ExitError](err)
 	switch {
 	case ctx.Err() != nil:
-		result.Got = "no verdict within " + timeout.String()
+		result.Got = "no verdict within " + l.timeout.String()
 	case err != nil && !failed:
 		return result, err
 	case failed && len(stdout) == 0:

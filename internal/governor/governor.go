@@ -13,12 +13,13 @@ import (
 	"mcheck/internal/work"
 )
 
-// The process may take 64 MiB more than the budget. Of those, what is in use may
-// take usedMargin, and that with the garbage and the runtime's own needs may take
+// The process may take 64 MiB more than the budget. Of those, what is in use may take usedMargin, or
+// finishingMargin while a result is finished. With the garbage and the runtime's own needs it may take
 // totalMargin. The rest covers what is allocated between two looks.
 const (
-	usedMargin  = 32 << 20
-	totalMargin = 44 << 20
+	usedMargin      = 32 << 20
+	finishingMargin = 40 << 20
+	totalMargin     = 44 << 20
 	// leastBudget is the smallest for which the promise is made.
 	leastBudget  = 64 << 20
 	lookInterval = 10 * time.Millisecond
@@ -40,8 +41,9 @@ type Governor struct {
 	heapLimit int64
 	stop      func()
 
-	mu       sync.Mutex
-	exceeded func()
+	mu sync.Mutex
+	// exceeded is called once the budget is passed, and overrun once the room to finish is used up too.
+	exceeded, overrun func()
 }
 
 // Govern starts a governor. There should be only one at a time.
@@ -58,14 +60,27 @@ func (g *Governor) Stop() {
 	debug.SetMemoryLimit(g.outerLimit)
 }
 
+type ceilingKey struct{}
+
 // Guard returns a context that ends with the given cause if the budget is
-// passed before the next call of Guard.
+// passed before the next call of Guard. It has a [Ceiling].
 func (g *Governor) Guard(parent context.Context, cause error) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancelCause(parent)
+	ceiling, hit := context.WithCancelCause(context.Background())
+	ctx, cancel := context.WithCancelCause(context.WithValue(parent, ceilingKey{}, ceiling))
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.exceeded = func() { cancel(cause) }
+	g.overrun = func() { hit(cause) }
 	return ctx, func() { cancel(nil) }
+}
+
+// Ceiling returns a context that ends when there is no memory left even to finish a result, for work
+// that goes on after ctx has ended. It never ends, unless ctx comes from [Governor.Guard].
+func Ceiling(ctx context.Context) context.Context {
+	if ceiling, guarded := ctx.Value(ceilingKey{}).(context.Context); guarded {
+		return ceiling
+	}
+	return context.Background()
 }
 
 func (g *Governor) look() {
@@ -76,9 +91,13 @@ func (g *Governor) look() {
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.exceeded != nil && Exceeds(g.budget+usedMargin) {
+	switch {
+	case g.exceeded != nil && Exceeds(g.budget+usedMargin):
 		g.exceeded()
 		g.exceeded = nil
+	case g.exceeded == nil && g.overrun != nil && Exceeds(g.budget+finishingMargin):
+		g.overrun()
+		g.overrun = nil
 	}
 }
 

@@ -25,13 +25,24 @@ func TestTheGovernorEndsWorkThatKeepsTooMuch(t *testing.T) {
 		t.Fatal("garbage counts against the budget")
 	}
 
-	kept := make([]byte, leastBudget+usedMargin+piece)
+	kept := make([]byte, leastBudget+usedMargin+piece/2)
 	runtime.GC()
 	select {
 	case <-ctx.Done():
 	case <-time.After(time.Minute):
 	}
-	runtime.KeepAlive(kept)
+	time.Sleep(3 * lookInterval)
+	if Ceiling(ctx).Err() != nil {
+		t.Error("there is no room to finish")
+	}
+	more := make([]byte, piece)
+	runtime.GC()
+	select {
+	case <-Ceiling(ctx).Done():
+	case <-time.After(time.Minute):
+		t.Error("finishing may take any memory")
+	}
+	runtime.KeepAlive([][]byte{kept, more})
 	if !errors.Is(context.Cause(ctx), tooMuch) {
 		t.Errorf("the context's cause is %v", context.Cause(ctx))
 	}

@@ -3,18 +3,24 @@ package run
 import (
 	"context"
 	"time"
+
+	"mcheck/internal/governor"
 )
 
 // TrimmingGrace is how long a counterexample is still trimmed once its search has been cancelled.
 const TrimmingGrace = 500 * time.Millisecond
 
 // Outlast returns a context that ends some time after ctx does, with the same cause. It bounds
-// the work of finishing a result, once the search for one has been cancelled.
+// the work of finishing a result, once the search for one has been cancelled. It ends sooner at the
+// [governor.Ceiling] of ctx.
 func Outlast(ctx context.Context, by time.Duration) (later context.Context, release func()) {
 	later, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, func() { time.AfterFunc(by, func() { cancel(context.Cause(ctx)) }) })
+	ceiling := governor.Ceiling(ctx)
+	stopAtCeiling := context.AfterFunc(ceiling, func() { cancel(context.Cause(ceiling)) })
 	return later, func() {
 		stop()
+		stopAtCeiling()
 		cancel(nil)
 	}
 }

@@ -2,6 +2,7 @@ package prove
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -149,8 +150,8 @@ func (a *attempt) traceOf(ctx context.Context, i int) (*trace.Trace, error) {
 	if err == nil {
 		built, err = trace.Counterexample(system.WithContext(ctx), shown.run, name)
 	}
-	// If there is no time for the trace, the verdict stands without one.
-	if err != nil && run.Finishing(ctx).Err() == nil {
+	// If the trace is past a limit, the verdict stands without one.
+	if err != nil && run.Finishing(ctx).Err() == nil && !errors.Is(err, trace.ErrLongQueue) {
 		return nil, fmt.Errorf("internal error: the trace for %s does not replay: %w", name, err)
 	}
 	return built, nil
@@ -185,7 +186,8 @@ func (a *attempt) buildWitness(ctx context.Context, lasso cycles.Lasso) error {
 	if err != nil {
 		return err
 	}
-	if a.out.Witness, err = trace.FromRun(a.system, run, ""); err != nil {
+	a.out.Witness, err = trace.FromRun(a.system, run, "")
+	if err != nil && !errors.Is(err, trace.ErrLongQueue) {
 		return fmt.Errorf("internal error: the witness does not replay: %w", err)
 	}
 	return nil

@@ -281,6 +281,7 @@ func (c Check) NoTrace() string {
 		if c.unreachable() {
 			return "no run" + c.within() + " reaches the state that the property asks for"
 		}
+		return "the counterexample could not be replayed within the limits"
 	}
 	return "the check ended before it had a counterexample"
 }
@@ -297,6 +298,9 @@ func (c Check) unreachable() bool {
 func (c Check) NoWitness() string {
 	if c.Result.Verdict == statespace.Violated && !c.Options.KeepGoing {
 		return "the violation ended the check before messages were counted; --keep-going counts them"
+	}
+	if c.Result.MaxMessages != nil {
+		return "the witness could not be made within the limits"
 	}
 	return "the check ended before messages were counted"
 }

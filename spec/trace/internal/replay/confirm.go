@@ -47,7 +47,7 @@ func (p *Playback) confirm() error {
 }
 
 func (p *Playback) confirmOne(expected expectation) error {
-	d, err := initial(p.System)
+	d, err := p.System.InitialInPlace()
 	// A predicate is a pure function, so it is asked again only if it would be shown something else.
 	changed := true
 	for k := 0; err == nil; k++ {

@@ -69,7 +69,7 @@ func withFinds(prefix, loop []takenMove) Script {
 
 // takeRun makes the moves of a run and checks that its loop closes.
 func takeRun(system *spec.System, path spec.Run, endless bool) (prefix, loop []takenMove, err error) {
-	d, err := initial(system)
+	d, err := system.InitialInPlace()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -128,7 +128,7 @@ func withIdleSteps(d *spec.Description, loop []spec.Move) []spec.Move {
 
 // unroll appends rounds to a prefix until one ends in the literal state in which it began.
 func unroll(system *spec.System, prefix, round spec.Schedule) (Script, error) {
-	d, err := initial(system)
+	d, err := system.InitialInPlace()
 	if err != nil {
 		return Script{}, err
 	}

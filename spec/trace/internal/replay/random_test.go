@@ -282,7 +282,7 @@ func TestFoldingWaitsIsNeverRefused(t *testing.T) {
 
 func TestQueuesChangedInPlaceAreThoseThatAreCopied(t *testing.T) {
 	eachRandomWalk(t, 100, func(t *testing.T, w randomWalk) {
-		d := must(initial(w.system))
+		d := must(w.system.InitialInPlace())
 		var clones []*spec.Description
 		for _, step := range w.steps {
 			must(w.system.Take(d, step.Move))

@@ -131,19 +131,9 @@ func (p *player) playRun(path spec.Run) (*Playback, error) {
 	return p.play(script)
 }
 
-// initial returns the initial state, whose queues the steps change in place.
-func initial(system *spec.System) (*spec.Description, error) {
-	d, err := system.Initial()
-	if err != nil {
-		return nil, err
-	}
-	d.OwnsQueues = true
-	return d, nil
-}
-
 // begin returns the initial state, which the judge has seen.
 func (p *player) begin() (*spec.Description, error) {
-	d, err := initial(p.system)
+	d, err := p.system.InitialInPlace()
 	if err != nil {
 		return nil, err
 	}

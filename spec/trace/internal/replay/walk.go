@@ -95,7 +95,7 @@ type Walker struct {
 
 // NewWalker returns a walker in the initial state.
 func NewWalker(system *spec.System) (*Walker, error) {
-	state, err := initial(system)
+	state, err := system.InitialInPlace()
 	if err != nil {
 		return nil, err
 	}
