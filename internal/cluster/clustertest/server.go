@@ -33,6 +33,8 @@ type Server struct {
 	config  string
 	store   string
 	process *exec.Cmd
+	// exited is closed when the process is gone.
+	exited chan struct{}
 }
 
 // A Build is a version of the server.
@@ -179,12 +181,18 @@ func (b Build) findProgram(t testing.TB) string {
 	return ""
 }
 
+// givenOut has the addresses of this program's servers, which look free while those are down.
+var givenOut sync.Map
+
 // freeAddress stays below the ports that the system hands out. One of those could go to
 // another test before the server starts, or while it is down.
 func freeAddress(t testing.TB) (address string) {
 	const firstPort, ports = 10_000, 20_000
 	Await(t, "a free port", func() bool {
 		address = fmt.Sprintf("127.0.0.1:%d", firstPort+mathrand.IntN(ports))
+		if _, given := givenOut.LoadOrStore(address, true); given {
+			return false
+		}
 		listener, err := net.Listen("tcp", address)
 		return err == nil && listener.Close() == nil
 	})
@@ -205,11 +213,23 @@ func (s *Server) launch() {
 	if err := s.process.Start(); err != nil {
 		s.t.Fatal(err)
 	}
+	s.exited = make(chan struct{})
+	go func() {
+		_ = s.process.Wait()
+		close(s.exited)
+	}()
 }
 
 func (s *Server) awaitStart() {
 	s.t.Helper()
 	Await(s.t, "the server to start", func() bool {
+		select {
+		case <-s.exited:
+			// Another test may hold its port for a while, if only to see that it is free.
+			s.t.Logf("the server is started again after %v", s.process.ProcessState)
+			s.launch()
+		default:
+		}
 		conn, err := cluster.Connect(s.t.Context(), s.Address)
 		if err == nil {
 			conn.Close()
@@ -222,7 +242,7 @@ func (s *Server) awaitStart() {
 func (s *Server) Kill() {
 	if s.process != nil {
 		_ = s.process.Process.Kill()
-		_ = s.process.Wait()
+		<-s.exited
 		s.process = nil
 	}
 }
@@ -262,7 +282,7 @@ func (s *Server) Connect() *cluster.Conn {
 	return conn
 }
 
-// Streams lists the streams on the server, those behind buckets included.
+// Streams lists the streams on the server, that of the roster included.
 func (s *Server) Streams() []string {
 	s.t.Helper()
 	conn := s.Connect()
