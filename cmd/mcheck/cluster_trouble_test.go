@@ -161,12 +161,15 @@ func TestTheManualsPermissionsAndLimitsSuffice(t *testing.T) {
 	}
 	clustertest.OnEachBuild(func(t *testing.T, build clustertest.Build) {
 		c := testCluster{build.Start(t, `accounts { A {
-			jetstream { max_file: 256MB, max_mem: 1MB, max_streams: 3, max_bytes_required: true }
+			jetstream { max_file: 256MB, max_mem: 0, max_streams: 3, max_consumers: 5, max_bytes_required: true }
 			users: [{ USER, `+string(permissions)+` }] } }`+"\njetstream { limits { max_request_batch: 100 } }"), t}
 		agent := c.startAgent()
 		for _, line := range []string{"ps", "check burns -n 4", "submit vcc-maxima --crash 0@1"} {
 			c.start(strings.Fields(line), "--json").result(0)
 		}
+		// The account has no consumer to spare, so that of the first life must go.
+		restarting := writeModel(t, "def process(me): step(); step()\nmodel(process, size = 3, restarts = 1)")
+		c.start([]string{"submit", restarting, "--crash", "1@1", "--json"}).result(0)
 		must(t, agent.Process.Signal(syscall.SIGTERM))
 		must(t, agent.Wait())
 		if left := c.Streams(); len(left) > 0 {

@@ -95,7 +95,7 @@ func (a *Agent) Serve(ctx context.Context) error {
 		return err
 	}
 	defer a.leave()
-	if err := a.conn.insist(ctx, requestTime, a.renewal(ctx)); err != nil && ctx.Err() == nil {
+	if err := a.conn.insist(ctx, a.renewal(ctx)); err != nil && ctx.Err() == nil {
 		return err
 	}
 	ticker := time.NewTicker(renewInterval)
@@ -107,7 +107,7 @@ func (a *Agent) Serve(ctx context.Context) error {
 		case <-news:
 		case <-ctx.Done():
 		}
-		err := a.conn.attempt(ctx, requestTime, a.renewal(ctx))
+		err := a.conn.attempt(ctx, a.renewal(ctx))
 		if ctx.Err() != nil {
 			return nil
 		}
@@ -218,7 +218,7 @@ func (a *Agent) removeOrphans(ctx context.Context, orphanTime time.Duration) {
 		}
 		a.orphanSince[id] = cmp.Or(earlier[id], time.Now())
 		if time.Since(a.orphanSince[id]) > orphanTime {
-			// The object store goes first, since a job that comes back looks for that.
+			// The objects go first, since a job that comes back looks for its model.
 			slices.Sort(names)
 			_ = a.conn.deleteStreams(ctx, names)
 		}

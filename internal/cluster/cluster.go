@@ -27,8 +27,6 @@ const (
 	renewInterval = time.Second
 	// requestTime bounds one request, or those of one renewal.
 	requestTime = 3 * time.Second
-	// transferTime bounds one attempt to put or get an object, which may be megabytes.
-	transferTime = 30 * time.Second
 	// retryPause follows a request that failed, and may succeed later.
 	retryPause = 200 * time.Millisecond
 )

@@ -102,7 +102,7 @@ func (c *Conn) findJetStream(ctx context.Context) (err error) {
 		return err
 	}
 	absent := false
-	err = c.insist(ctx, requestTime, func(ctx context.Context) error {
+	err = c.insist(ctx, func(ctx context.Context) error {
 		_, err := c.JetStream.AccountInfo(ctx)
 		absent = errors.Is(err, jetstream.ErrJetStreamNotEnabled) ||
 			errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount)

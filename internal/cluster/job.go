@@ -11,8 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/nats-io/nats.go/jetstream"
-
 	"mcheck/internal/work"
 	"mcheck/spec"
 )
@@ -25,9 +23,8 @@ type JobConfig struct {
 	// Kind, Title and Build are those of [JobInfo].
 	Kind, Title, Build string
 	Model              *spec.Model
-	// Prepare makes the streams and buckets that the job's service needs. It is
+	// Prepare makes the streams that the job's service needs. It is
 	// called before any agent hears of the job, and again if the server loses them.
-	// It may be nil.
 	Prepare func(ctx context.Context, space Space) error
 	// Note is told in a sentence when the server or the last agent goes away, when
 	// it is back, and when other jobs keep the agents busy. It may be nil.
@@ -73,13 +70,13 @@ func StartJob(ctx context.Context, conn *Conn, config JobConfig) (*Job, error) {
 
 func (j *Job) start(ctx context.Context) error {
 	j.Conn.replicateRoster(ctx)
-	if err := j.Conn.insist(ctx, transferTime, j.prepare); err != nil {
+	if err := j.prepare(ctx, j.Conn.insist); err != nil {
 		return err
 	}
 	deadline := time.Now().Add(startPatience)
 	for {
 		var errAgents error
-		err := j.Conn.insist(ctx, requestTime, func(ctx context.Context) error {
+		err := j.Conn.insist(ctx, func(ctx context.Context) error {
 			all, err := j.renewLease(ctx)
 			errAgents = j.lacksAgents(all)
 			return err
@@ -126,7 +123,7 @@ func (j *Job) activityOf(agent AgentInfo) Activity {
 	return Activity{}
 }
 
-// Close ends the job, and removes its streams and buckets. If the server is
+// Close ends the job, and removes its streams. If the server is
 // away, the agents remove them once it is back.
 func (j *Job) Close() error {
 	j.end(errors.New("the job has ended"))
@@ -161,9 +158,12 @@ func (j *Job) keepRenewing() {
 // renew keeps the job on the server, and fails unless an agent can serve it.
 func (j *Job) renew(ctx context.Context) error {
 	var all []AgentInfo
-	err := j.Conn.attempt(ctx, transferTime, j.prepare)
+	_, err := j.getChunk(ctx, j.Conn.attempt, modelObject, 0)
+	if errors.Is(err, ErrGone) {
+		err = j.prepare(ctx, j.Conn.attempt)
+	}
 	if err == nil {
-		err = j.Conn.attempt(ctx, requestTime, func(ctx context.Context) (err error) {
+		err = j.Conn.attempt(ctx, func(ctx context.Context) (err error) {
 			all, err = j.renewLease(ctx)
 			return err
 		})
@@ -210,27 +210,13 @@ func (j *Job) lacksAgents(all []AgentInfo) error {
 	return nil
 }
 
-// prepare makes all that the job keeps on the server, unless it is there. The
-// model comes last, so it stands for the rest. Only that may take long.
-func (j *Job) prepare(ctx context.Context) error {
-	asking, cancel := context.WithTimeout(ctx, requestTime)
-	defer cancel()
-	objects, err := j.objects(asking)
-	if err == nil {
-		_, err = objects.GetInfo(asking, modelObject)
-	}
-	if !errors.Is(err, jetstream.ErrBucketNotFound) && !errors.Is(err, jetstream.ErrObjectNotFound) {
+// prepare makes all that the job keeps on the server. The model comes last, so it stands for the rest.
+func (j *Job) prepare(ctx context.Context, ask asker) error {
+	if err := ask(ctx, j.makeObjects); err != nil {
 		return err
 	}
-	if err := j.makeObjects(asking); err != nil {
+	if err := ask(ctx, func(ctx context.Context) error { return j.config.Prepare(ctx, j.Space) }); err != nil {
 		return err
 	}
-	if j.config.Prepare != nil {
-		preparing, cancel := context.WithTimeout(ctx, requestTime)
-		defer cancel()
-		if err := j.config.Prepare(preparing, j.Space); err != nil {
-			return err
-		}
-	}
-	return j.putObject(ctx, modelObject, work.Encode(InstanceOf(j.config.Model)))
+	return j.putObject(ctx, ask, modelObject, work.Encode(InstanceOf(j.config.Model)))
 }

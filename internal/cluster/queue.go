@@ -35,8 +35,6 @@ const (
 
 	// ackWait is how long a share stays with an agent that has gone silent.
 	ackWait = 4 * time.Second
-	// fetchTime is how long one request for messages lasts.
-	fetchTime = 2 * time.Second
 )
 
 // A Queue is a job that hands out shares of work. Agents serve it with [ServeQueue].
@@ -197,7 +195,7 @@ func (q *Queue) receiveAnswers() {
 // unless its object is gone for good.
 func (s Space) payload(ctx context.Context, message jetstream.Msg) ([]byte, error) {
 	payload, err := s.Payload(ctx, message)
-	if errors.Is(err, jetstream.ErrObjectNotFound) {
+	if errors.Is(err, ErrGone) {
 		_ = message.Ack()
 	}
 	return payload, err
@@ -208,7 +206,7 @@ func (s Space) payload(ctx context.Context, message jetstream.Msg) ([]byte, erro
 func (s Space) finish(ctx context.Context, message jetstream.Msg) {
 	_ = message.Ack()
 	if object := message.Headers().Get(objectHeader); object != "" {
-		_ = s.deleteObject(ctx, object)
+		s.deleteObject(ctx, object)
 	}
 }
 
@@ -232,7 +230,7 @@ func (s Space) consume(ctx context.Context, subject string, atOnce int, handle f
 	}
 	for ctx.Err() == nil {
 		// If the failure lasts, the job finds that its queue has stalled, and names the cause.
-		if err := s.Conn.persist(ctx, fetchTime, fetch); err != nil {
+		if err := s.Conn.Persist(ctx, fetch); err != nil {
 			_ = work.Sleep(ctx, retryPause)
 		}
 	}

@@ -83,7 +83,7 @@ type Roster struct {
 
 // Roster reads the roster. It makes nothing on the server.
 func (c *Conn) Roster(ctx context.Context) (roster Roster, err error) {
-	err = c.insist(ctx, requestTime, func(ctx context.Context) error {
+	err = c.insist(ctx, func(ctx context.Context) error {
 		stream, err := c.JetStream.Stream(ctx, rosterStream)
 		if errors.Is(err, jetstream.ErrStreamNotFound) {
 			return nil

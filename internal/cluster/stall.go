@@ -64,7 +64,7 @@ func (q *Queue) watchForStalls() {
 // makeAnew empties the stream, and has the shares sent again.
 func (q *Queue) makeAnew() {
 	j := q.job
-	err := j.Conn.insist(j.ctx, requestTime, func(ctx context.Context) error {
+	err := j.Conn.insist(j.ctx, func(ctx context.Context) error {
 		return j.Conn.deleteStreams(ctx, []string{j.Name(queueStream)})
 	})
 	if err == nil {

@@ -1,9 +1,9 @@
 package cluster
 
-// This file makes and removes streams.
+// This file makes, fills and removes streams.
 //
-// The streams behind the roster and the object stores are made here too, and not by the
-// client's library. That would let any replica answer a read, and one may be behind.
+// The stream behind the roster is made here too, and not as a bucket by the client's
+// library. That would let any replica answer a read, and one may be behind.
 
 import (
 	"cmp"
@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"sync"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
@@ -25,9 +26,9 @@ const (
 	storageParts  = 32
 )
 
-// ownedStream matches the streams of a job, and those behind its buckets.
+// ownedStream matches the streams of a job.
 var ownedStream = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:KV_|OBJ_)?mcheck_([A-Z2-7]{26,})_`)
+	return regexp.MustCompile(`^mcheck_([A-Z2-7]{26,})_`)
 })
 
 // MakeStream makes a stream unless there is one of that name. It has three replicas if
@@ -75,6 +76,18 @@ func streamSize(account *jetstream.AccountInfo, replicas int) int64 {
 		}
 	}
 	return size
+}
+
+// store returns once a message is in its stream, with its position there.
+func (c *Conn) store(ctx context.Context, ask asker, message *nats.Msg) (position uint64, err error) {
+	err = ask(ctx, func(ctx context.Context) error {
+		stored, err := c.JetStream.PublishMsg(ctx, message)
+		if err == nil {
+			position = stored.Sequence
+		}
+		return err
+	})
+	return position, err
 }
 
 // MostAtOnce returns the number of messages to ask of a consumer, which is fewer than

@@ -29,19 +29,17 @@ type failure struct {
 	when time.Time
 }
 
+// An asker makes a request, and decides how often: [Conn.Persist], [Conn.insist] or [Conn.attempt].
+type asker func(ctx context.Context, request func(context.Context) error) error
+
 // Persist repeats a request until it succeeds. It gives up at once on a server that has
 // no room or denies permission, and on any other after the patience. Time without a
 // connection does not count, since the job's lease bounds that.
 func (c *Conn) Persist(ctx context.Context, request func(context.Context) error) error {
-	return c.persist(ctx, requestTime, request)
-}
-
-// persist is [Conn.Persist] with a limit for each attempt.
-func (c *Conn) persist(ctx context.Context, limit time.Duration, request func(context.Context) error) error {
 	var spent time.Duration
 	for {
 		began := time.Now()
-		err := c.attempt(ctx, limit, request)
+		err := c.attempt(ctx, request)
 		if err == nil || ctx.Err() != nil {
 			return err
 		}
@@ -52,17 +50,17 @@ func (c *Conn) persist(ctx context.Context, limit time.Duration, request func(co
 		_ = work.Sleep(ctx, retryPause)
 		if c.NATS.IsConnected() {
 			// Whatever is past the limit was spent suspended.
-			spent += min(time.Since(began), limit+retryPause)
+			spent += min(time.Since(began), requestTime+retryPause)
 		}
 	}
 }
 
 // insist is [Conn.Persist] for a first request, which somebody waits for. It gives
 // up after the time of a lease, which is enough for an election.
-func (c *Conn) insist(ctx context.Context, limit time.Duration, request func(context.Context) error) error {
+func (c *Conn) insist(ctx context.Context, request func(context.Context) error) error {
 	deadline := time.Now().Add(min(c.leaseTime(), c.Patience))
 	for {
-		err := c.attempt(ctx, limit, request)
+		err := c.attempt(ctx, request)
 		if err == nil || ctx.Err() != nil || c.shutOut() != nil || time.Now().After(deadline) {
 			return err
 		}
@@ -71,11 +69,11 @@ func (c *Conn) insist(ctx context.Context, limit time.Duration, request func(con
 }
 
 // attempt makes a request once, and words its error.
-func (c *Conn) attempt(ctx context.Context, limit time.Duration, request func(context.Context) error) error {
+func (c *Conn) attempt(ctx context.Context, request func(context.Context) error) error {
 	if err := cmp.Or(context.Cause(ctx), c.shutOut()); err != nil {
 		return err
 	}
-	asking, cancel := context.WithTimeout(ctx, limit)
+	asking, cancel := context.WithTimeout(ctx, requestTime)
 	defer cancel()
 	defer context.AfterFunc(c.permitted, cancel)()
 	if err := request(asking); err != nil {

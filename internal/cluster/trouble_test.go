@@ -92,7 +92,8 @@ func aJobOutlastsTheLossOfOneServerOfThree(t *testing.T, b clustertest.Build) {
 		}
 	}
 	servers[first.LeaderOf("_queue")].Kill()
-	doMany(t, queue, 10)
+	// These travel as objects, whose readers must not depend on the server that is gone.
+	doMany(t, queue, 70<<10)
 }
 
 func aJobOutlastsAServerThatLosesItsLastWrites(t *testing.T, b clustertest.Build) {
@@ -125,10 +126,14 @@ func aJobOutlastsAServerThatLosesItsLastWrites(t *testing.T, b clustertest.Build
 func aServerWithoutRoomEndsTheJob(t *testing.T, b clustertest.Build) {
 	server := b.Start(t, "\njetstream { max_file_store: 300KB }")
 	startAgent(t, server.Connect(), build, 1, func(context.Context, *spec.Model, []byte, int64) ([]byte, error) {
+		// An agent that did this share again and again would always seem to be at work.
+		time.Sleep(2 * time.Second)
 		return make([]byte, 400<<10), nil
 	})
 	queue := startQueueOn(t, connectWithPatience(server, 6*time.Second), jobConfig(loadModel(t, "")))
-	_, err := queue.Do(t.Context(), nil)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	_, err := queue.Do(ctx, nil)
 	wantError(t, err, "has no room")
 }
 
@@ -180,7 +185,7 @@ func TestAnAccountWithLimitsServes(t *testing.T) {
 func TestADenialIsAnErrorThatNamesItsSubject(t *testing.T) {
 	t.Parallel()
 	subtests := map[string]func(*testing.T){}
-	for _, subject := range []string{"mcheck.>", "$KV.>", "$O.>", "$JS.ACK.>", "$JS.API.CONSUMER.MSG.NEXT.>"} {
+	for _, subject := range []string{"mcheck.>", "$KV.>", "$JS.ACK.>", "$JS.API.CONSUMER.MSG.NEXT.>"} {
 		subtests[subject] = func(t *testing.T) {
 			server := clustertest.Start(t, fmt.Sprintf(`authorization { users: [
 				{ USER, permissions: { publish: { deny: [%q] } } }, { user: agent, password: open }] }`, subject))

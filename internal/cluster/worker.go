@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -92,6 +93,10 @@ func (s *queueService) serve(ctx context.Context, message jetstream.Msg) {
 		answer = []byte(err.Error())
 	}
 	if ctx.Err() == nil {
+		_, err = a.Publish(ctx, answers, header, answer)
+	}
+	// To do the share again would find no more room, and the job would take that work for progress.
+	for errors.Is(err, errNoRoom) && work.Sleep(ctx, renewInterval) == nil {
 		_, err = a.Publish(ctx, answers, header, answer)
 	}
 	if ctx.Err() != nil || err != nil {

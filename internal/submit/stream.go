@@ -18,6 +18,9 @@ const (
 	retryPause = 100 * time.Millisecond
 	// heartbeat is how often a server tells a reader that it is still there.
 	heartbeat = 2 * time.Second
+	// abandonTime is how long the consumer of a reader that is gone counts against the account's
+	// limit. It is well within the patience of the reader that waits for its place.
+	abandonTime = 10 * time.Second
 )
 
 // A stream is the JetStream stream of a run. It has one order for all its subjects.
@@ -101,9 +104,10 @@ type reader struct {
 
 func (r *reader) subscribe(ctx context.Context) error {
 	config := jetstream.OrderedConsumerConfig{
-		FilterSubjects: []string{r.stream.space.Subject(r.subject)},
-		DeliverPolicy:  jetstream.DeliverByStartSequencePolicy,
-		OptStartSeq:    r.after + 1,
+		FilterSubjects:    []string{r.stream.space.Subject(r.subject)},
+		DeliverPolicy:     jetstream.DeliverByStartSequencePolicy,
+		OptStartSeq:       r.after + 1,
+		InactiveThreshold: abandonTime,
 		// Further attempts are left to Persist, which says why they fail.
 		MaxResetAttempts: 1,
 	}
@@ -132,22 +136,26 @@ func (r *reader) next(ctx context.Context, value any) error {
 			}
 		}
 		message, err := r.messages.Next(jetstream.NextContext(ctx))
-		if err == nil {
+		if err != nil {
+			r.stop()
+			continue
+		}
+		metadata, err := message.Metadata()
+		if err != nil {
+			return err
+		}
+		// A server of 2.9 starts at the end of its own replica, if that is behind the position.
+		if metadata.Sequence.Stream > r.after {
+			r.after = metadata.Sequence.Stream
 			return r.decode(ctx, message, value)
 		}
-		r.stop()
 	}
 }
 
 func (r *reader) decode(ctx context.Context, message jetstream.Msg, value any) error {
-	metadata, err := message.Metadata()
-	if err != nil {
-		return err
-	}
-	r.after = metadata.Sequence.Stream
 	r.stream.advanceMark(r.after, message.Headers().Get(jetstream.MsgIDHeader))
 	data, err := r.stream.space.Payload(ctx, message)
-	if errors.Is(err, jetstream.ErrObjectNotFound) {
+	if errors.Is(err, cluster.ErrGone) {
 		return r.stream.errLost()
 	}
 	if err != nil {
