@@ -206,6 +206,11 @@ func (c *conductor) follow(ctx context.Context, r record) error {
 
 func (c *conductor) followProcess(ctx context.Context, r record) error {
 	m := c.members[r.Process]
+	// Its lease should have stopped it, but a lease stands still while its machine sleeps.
+	if r.Kind == stepped && c.hosts[m.host] == hostGone {
+		c.disrupt(m, "took a step after its agent was given up; its machine may have slept")
+		return nil
+	}
 	// A record that was on its way at a kill can come after the news of it. It was never
 	// acknowledged, so nothing came of it.
 	if m.phase == ended || r.Life != m.life {
