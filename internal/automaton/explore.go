@@ -67,7 +67,7 @@ func (e *Explorer[X]) Explore(start *State[X], idle bool, limit int, steer func(
 				continue
 			}
 			e.last = edge{i, n}
-			to, err := e.Next(from, from.Choice(n))
+			to, err := e.Next(from, from.alternative(n))
 			if err != nil {
 				return Stopped, err
 			}

@@ -99,9 +99,9 @@ func (s *State[X]) Choices(idle bool) int {
 	return 1
 }
 
-// Choice returns the input with a number below [State.Choices], or that of a rule.
+// Choice returns the input with a number below [State.Choices].
 func (s *State[X]) Choice(n int) Input {
-	if s.Action.Kind == spec.Choose || s.Action.Kind == spec.Upon {
+	if s.Action.Kind == spec.Choose {
 		return Option | Input(n)
 	}
 	return Nothing

@@ -69,7 +69,7 @@ func (g *Silence[X]) silentWays(from *State[X]) (ways []silentWay[X]) {
 	}
 	for n := range from.alternatives(false, true) {
 		certain := from.needsNoMail(n)
-		to := g.Table.knownOrGuessed(from, from.Choice(n))
+		to := g.Table.knownOrGuessed(from, from.alternative(n))
 		if to != nil && !to.Stopped && g.Alike(from, to) {
 			ways = append(ways, silentWay[X]{to, certain})
 		} else if certain {

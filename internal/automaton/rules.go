@@ -97,6 +97,14 @@ func (s *State[X]) alternatives(idle, rules bool) int {
 	return s.Choices(idle)
 }
 
+// alternative is [State.Choice] for one of the alternatives.
+func (s *State[X]) alternative(n int) Input {
+	if s.Action.Kind == spec.Upon {
+		return Option | Input(n)
+	}
+	return s.Choice(n)
+}
+
 // needsNoMail reports whether one of the alternatives is open whatever the queues hold.
 func (s *State[X]) needsNoMail(n int) bool {
 	return s.Action.Kind != spec.Upon || !s.Action.Rules[n].NeedsMail()

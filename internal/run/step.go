@@ -104,7 +104,7 @@ func (r *Runner) Try(step Step) (taken bool) {
 		if r.TellsHeard {
 			event.Heard, _ = from.Action.Rules[step.N].Heard(r.queues(step.Process))
 		}
-		taken = r.advance(from.Choice(step.N))
+		taken = r.advance(automaton.Option | automaton.Input(step.N))
 	case kind != spec.Upon && !kind.Stopped():
 		taken = r.advance(from.Choice(step.N))
 	}
