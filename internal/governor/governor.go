@@ -25,6 +25,12 @@ const (
 	lookInterval = 10 * time.Millisecond
 )
 
+// A heap of a few megabytes would be collected all the time, which costs a small check a tenth of its speed.
+const (
+	smallHeap        = 16 << 20
+	smallHeapPercent = 400
+)
+
 // Mapped counts the bytes of the anonymous mappings of all arenas, which Go's runtime does not see.
 var Mapped atomic.Int64
 
@@ -37,8 +43,11 @@ type Governor struct {
 	budget int64
 	// outerLimit is the runtime's memory limit before and after.
 	outerLimit int64
-	// heapLimit is the one that is set, and stop ends the looks.
+	// outerPercent is the collector's percentage before and after.
+	outerPercent int
+	// heapLimit and percent are those that are set, and stop ends the looks.
 	heapLimit int64
+	percent   int
 	stop      func()
 
 	mu sync.Mutex
@@ -49,6 +58,8 @@ type Governor struct {
 // Govern starts a governor. There should be only one at a time.
 func Govern(budget int64) *Governor {
 	g := &Governor{budget: max(budget, leastBudget), outerLimit: debug.SetMemoryLimit(-1)}
+	g.outerPercent = debug.SetGCPercent(smallHeapPercent)
+	g.percent = smallHeapPercent
 	g.look()
 	g.stop = work.Every(lookInterval, g.look)
 	return g
@@ -58,6 +69,7 @@ func Govern(budget int64) *Governor {
 func (g *Governor) Stop() {
 	g.stop()
 	debug.SetMemoryLimit(g.outerLimit)
+	debug.SetGCPercent(g.outerPercent)
 }
 
 type ceilingKey struct{}
@@ -89,6 +101,14 @@ func (g *Governor) look() {
 		g.heapLimit = wanted
 		debug.SetMemoryLimit(wanted)
 	}
+	percent := g.outerPercent
+	if percent >= 0 && liveHeap() < smallHeap {
+		percent = max(percent, smallHeapPercent)
+	}
+	if percent != g.percent {
+		g.percent = percent
+		debug.SetGCPercent(percent)
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	switch {
@@ -103,17 +123,20 @@ func (g *Governor) look() {
 
 // Exceeds reports whether the process has more than some bytes in use.
 func Exceeds(bytes int64) bool {
-	over := func() bool {
-		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		metrics.Read(live)
-		return int64(live[0].Value.Uint64())+Mapped.Load() > bytes
-	}
+	over := func() bool { return liveHeap()+Mapped.Load() > bytes }
 	if !over() {
 		return false
 	}
 	// The figure is that of the last collection, and much may have been dropped since.
 	runtime.GC()
 	return over()
+}
+
+// liveHeap returns what the last collection found in use.
+func liveHeap() int64 {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	return int64(live[0].Value.Uint64())
 }
 
 // Heap returns the bytes that Go's runtime holds.
