@@ -216,7 +216,7 @@ func (s *sample) ways() map[string]Options {
 		"to the first fault":        {},
 		"safety":                    {KeepGoing: true, SafetyOnly: true},
 		"stepwise":                  {KeepGoing: true, Witness: true, waivers: prove.Waivers{Stepwise: true}},
-		"short walks":               {KeepGoing: true, Witness: true, waivers: prove.Waivers{Walk: 2, Scout: true}},
+		"short walks":               {KeepGoing: true, Witness: true, waivers: prove.Waivers{Walk: 2, Scout: true, KeptBytes: 1000}},
 		"without " + without:        {KeepGoing: true, Without: []string{without}},
 		"safety without " + without: {KeepGoing: true, SafetyOnly: true, Without: []string{without}},
 		"MSGS":                      {KeepGoing: true, Witness: true, Properties: []string{spec.Assertions}},

@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -111,6 +112,7 @@ func (a *attempt) run(ctx context.Context) (err error) {
 	a.config = task.searchConfig(a.tables, a.prepare)
 	a.config.Fatal = a.plan.fatal
 	a.config.Scout = a.scouting
+	a.config.KeptBytes = a.keptBytes()
 	if a.oneWorker {
 		a.config.Workers = 1
 	}
@@ -138,6 +140,20 @@ func (a *attempt) run(ctx context.Context) (err error) {
 		err = a.explore(ctx)
 	}
 	return a.judge(ctx, err)
+}
+
+// Kept edges take at most this part of the memory budget, and this many bytes.
+const (
+	keptShare = 16
+	mostKept  = 256 << 20
+)
+
+// keptBytes returns the room for the edges of a search. Only those of transactions are dear enough to keep.
+func (a *attempt) keptBytes() int64 {
+	if !a.plan.Liveness && !a.plan.Messages || a.strategy.Stepwise || a.scouting {
+		return 0
+	}
+	return cmp.Or(a.task.Waivers.KeptBytes, min(mostKept, a.task.Memory/keptShare))
 }
 
 // explore runs the search until it is finished, or has decided enough.

@@ -214,6 +214,7 @@ func (a *attempt) lookForLastHangs(ctx context.Context, ended error) error {
 func (a *attempt) searchCopy(ctx context.Context, depth int, forCycles bool) error {
 	config := a.task.searchConfig(a.tables, a.search.Method.Prepared)
 	config.Workers = 1
+	config.KeptBytes = min(a.keptBytes(), copyMemory/2)
 	config.Memory = copyMemory + 2*a.tables.Bytes()
 	config.MaxStates = largestCopy
 	s, err := search.New(ctx, config, nil)

@@ -75,6 +75,8 @@ type Waivers struct {
 	Unaudited bool
 	// Walk, if it is not 0, bounds the walk of a transaction.
 	Walk int
+	// KeptBytes, if it is not 0, is the room for the edges that a search keeps.
+	KeptBytes int64
 }
 
 // A Checkpoint, with the blobs that it refers to, is a search that can go on.

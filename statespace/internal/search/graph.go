@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"mcheck/statespace/internal/search/cycles"
+	"mcheck/statespace/internal/state/packing"
 	"mcheck/statespace/internal/state/tables"
 	"mcheck/statespace/internal/store/memory"
 	"mcheck/statespace/internal/store/visited"
@@ -28,10 +29,11 @@ type graphBuilder struct {
 	expanded int64
 	words    int
 	finder   *visited.Finder
-	targets  []uint32
+	keys     []uint64
+	found    []uint32
 }
 
-// Graph expands every state again, and keeps the edges with their labels. Unless the search
+// Graph returns the edges with their labels. It expands again each state whose edges were not kept. Unless the search
 // is finished, the states of the last level get no edges. Fairness asks for the labels that
 // admissibility needs; without it the graph is of one process, and every cycle is fair.
 //
@@ -68,9 +70,14 @@ func (s *Search) Graph(ctx context.Context, fairness bool) (*cycles.Graph, *memo
 			graph: g, used: used, expanded: expanded, words: s.layout.Words(), finder: s.set.NewFinder(),
 		}
 	}
-	err := s.each(ctx, newWorkList(0, s.States()), func(ctx context.Context, w *worker, c chunk) error {
-		return builders[w].add(ctx, w, c)
+	err := s.together(ctx, func(ctx context.Context, w *worker) error {
+		return builders[w].addKept(ctx, w.kept.bundles[:w.kept.sealed])
 	})
+	if err == nil {
+		err = s.each(ctx, newWorkList(s.keptStates, s.States()), func(ctx context.Context, w *worker, c chunk) error {
+			return builders[w].add(ctx, w, c)
+		})
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -115,26 +122,72 @@ func (b *graphBuilder) add(ctx context.Context, w *worker, c chunk) error {
 		if c.first+int64(i) < b.expanded {
 			w.rule.Expand()
 		}
-		states[i] = cycles.State{First: uint64(first), Count: uint32(cursor.Edges - first), Class: class}
+		states[i] = stateOf(class, first, cursor)
 	}
 	if cursor.Err != nil {
 		return cursor.Err
 	}
-	end := b.used.Add(int64(cursor.Edges))
-	if cursor.Narrow || end > int64(len(b.graph.Edges)) {
+	if cursor.Narrow {
 		return errChanged
 	}
-	b.targets = slices.Grow(b.targets[:0], cursor.Edges)[:cursor.Edges]
-	if allFound := b.finder.Find(b.targets, cursor.Keys); !allFound {
+	return b.addEdges(states, cursor.Keys, cursor.Labels)
+}
+
+// stateOf returns a state whose edges are those of the cursor from the first on.
+func stateOf(class uint32, first int, cursor *tables.Cursor) cycles.State {
+	return cycles.State{First: uint64(first), Count: uint32(cursor.Edges - first), Class: class}
+}
+
+// addKept empties the bundles into the graph.
+func (b *graphBuilder) addKept(ctx context.Context, bundles []bundle) error {
+	for i, kept := range bundles {
+		bundles[i] = bundle{}
+		err := b.addEdges(kept.states, b.widened(kept.targets, kept.words), kept.labels)
+		if err == nil {
+			err = b.find(b.widened(kept.sources, kept.words))
+		}
+		if err := errors.Join(err, context.Cause(ctx)); err != nil {
+			return err
+		}
+		for j, position := range b.found {
+			b.graph.States[position] = kept.states[j]
+		}
+	}
+	return nil
+}
+
+// widened returns keys of so many words at the present length, until the next call.
+func (b *graphBuilder) widened(keys []uint64, words int) []uint64 {
+	b.keys = packing.Widen(b.keys[:0], keys, words, b.words)
+	return b.keys
+}
+
+// addEdges gives the edges of some states their place in the graph, and points the states there.
+func (b *graphBuilder) addEdges(states []cycles.State, targets []uint64, labels []uint32) error {
+	end := b.used.Add(int64(len(labels)))
+	if end > int64(len(b.graph.Edges)) {
 		return errChanged
 	}
-	first := end - int64(cursor.Edges)
+	if err := b.find(targets); err != nil {
+		return err
+	}
+	first := end - int64(len(labels))
 	edges := b.graph.Edges[first:end]
-	for i, target := range b.targets {
-		edges[i] = cycles.Edge{To: target, Label: cursor.Labels[i]}
+	for i, target := range b.found {
+		edges[i] = cycles.Edge{To: target, Label: labels[i]}
 	}
 	for i := range states {
 		states[i].First += uint64(first)
+	}
+	return nil
+}
+
+// find sets found to the positions of some keys.
+func (b *graphBuilder) find(keys []uint64) error {
+	count := len(keys) / b.words
+	b.found = slices.Grow(b.found[:0], count)[:count]
+	if allFound := b.finder.Find(b.found, keys); !allFound {
+		return errChanged
 	}
 	return nil
 }

@@ -16,6 +16,8 @@ import (
 type level struct {
 	search *Search
 	work   *workList
+	// keeps tells that the workers keep the level's edges, while there is room.
+	keeps bool
 	// judgeOnly is set once the search is known to end at this level. The rest
 	// is still judged, so that which violations are found does not depend on timing.
 	judgeOnly atomic.Bool
@@ -36,8 +38,12 @@ func (s *Search) Advance(ctx context.Context) error {
 	gauges.Frontier.Store(to - from)
 	s.growing = true
 	l := &level{search: s, work: newWorkList(from, to)}
+	l.keeps = s.config.KeptBytes > 0 && s.keptStates == from
 	for _, w := range s.workers {
 		w.cursor.Detail = tables.Plain
+		if l.keeps {
+			w.cursor.Detail = tables.Labelled
+		}
 	}
 	for l.work.left > 0 {
 		l.work.paused.Store(false)
@@ -61,6 +67,9 @@ func (s *Search) Advance(ctx context.Context) error {
 	size, err := s.set.Seal(ctx)
 	if err != nil {
 		return err
+	}
+	if l.keeps {
+		s.sealKept(to)
 	}
 	s.Transitions += l.transitions.Load()
 	s.Finished = size == 0
@@ -100,7 +109,8 @@ func (l *level) visit(ctx context.Context, w *worker, c chunk) error {
 	words := l.search.layout.Words()
 	count := len(c.Keys) / words
 	for i := range count {
-		w.rule.Load(c.Keys[i*words:][:words])
+		key := c.Keys[i*words:][:words]
+		w.rule.Load(key)
 		if len(c.Notes) > 0 {
 			cursor.Skip = c.Notes[i]
 		}
@@ -132,6 +142,9 @@ func (l *level) visit(ctx context.Context, w *worker, c chunk) error {
 			l.work.paused.Store(true)
 			break
 		}
+		if l.keeps {
+			w.kept.add(key, class, edges, cursor)
+		}
 		// A state with a great many edges must not fill the memory with a chunk of them.
 		if len(cursor.Keys) > 64*chunkWords {
 			if err := l.flush(w, c.rank); err != nil {
@@ -146,8 +159,12 @@ func (l *level) visit(ctx context.Context, w *worker, c chunk) error {
 func (l *level) flush(w *worker, rank int64) error {
 	s, cursor := l.search, w.cursor
 	defer cursor.Truncate(0, 0)
+	defer w.kept.clearOpen()
 	if l.judgeOnly.Load() {
 		return nil
+	}
+	if l.keeps && s.hasRoomToKeep() {
+		w.kept.close(cursor, &s.keptBytes)
 	}
 	l.transitions.Add(int64(cursor.Edges))
 	if err := w.batch.Add(rank, cursor.Keys, cursor.Notes); err != nil {

@@ -42,6 +42,8 @@ type Config struct {
 	Fatal []classify.Question
 	// Scout leaves out most states. See scout.go.
 	Scout bool
+	// KeptBytes is the room for edges that [Search.Graph] need not find again. With any, that must not ask for fairness.
+	KeptBytes int64
 
 	Workers int
 	Memory  int64
@@ -96,6 +98,10 @@ type Search struct {
 	meetings   []intern.Memo
 	scoutBytes atomic.Int64
 
+	// The workers have kept the edges of the states with numbers below keptStates.
+	keptStates int64
+	keptBytes  atomic.Int64
+
 	journal     *tables.Journal
 	tableBlocks int
 }
@@ -108,6 +114,7 @@ type worker struct {
 	reader  *visited.Reader
 	// noted flags the classes that the findings have taken in.
 	noted []bool
+	kept  keeper
 	_     memory.Gap
 }
 
@@ -313,4 +320,9 @@ func (s *Search) Halted() bool {
 }
 
 // Close frees the search's memory.
-func (s *Search) Close() { s.arena.Close() }
+func (s *Search) Close() {
+	s.arena.Close()
+	for _, w := range s.workers {
+		w.kept = keeper{}
+	}
+}

@@ -2,6 +2,8 @@ package search_test
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 	"testing"
 
 	"mcheck/statespace/internal/enginetest"
@@ -25,7 +27,12 @@ var atThePoint = classify.Question{Facts: ^classify.P}
 
 func run(t *testing.T, config search.Config) (*search.Search, error) {
 	t.Helper()
-	system := enginetest.System(t, cube)
+	return runOn(t, cube, config)
+}
+
+func runOn(t *testing.T, model string, config search.Config) (*search.Search, error) {
+	t.Helper()
+	system := enginetest.System(t, model)
 	made, err := tables.New(system, nil)
 	if err != nil {
 		t.Fatal(err)
@@ -86,5 +93,58 @@ func TestALimitLeavesWhatWasFound(t *testing.T) {
 	s, err := run(t, search.Config{Workers: 1, MaxStates: 1000})
 	if !errors.Is(err, search.ErrStates) || s.Finished || !s.Saw(atThePoint) {
 		t.Errorf("got %v, finished %t", err, s.Finished)
+	}
+}
+
+// Two tokens go round, so that the keys take more words as the search goes on.
+const relay = `
+def process(me):
+    if me.index in (0, 20):
+        send(CW, 0)
+    me.x = receive(CW)
+    send(CW, me.x + 1)
+model(process, size = 40, public = {"x": 0})
+always("short", lambda nodes: nodes[30].x == 0)
+`
+
+// outline describes a search's graph from its initial state on, whatever the numbers of its states and labels.
+func outline(t *testing.T, s *search.Search) (lines []string) {
+	t.Helper()
+	graph, _, err := s.Graph(t.Context(), false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	queue, numbers := []uint32{graph.Initial}, map[uint32]int{graph.Initial: 0}
+	for i := 0; i < len(queue); i++ {
+		state := graph.States[queue[i]]
+		line := fmt.Sprint(s.Method.Classifier.Class(state.Class).Facts)
+		for _, edge := range graph.Edges[state.First:][:state.Count] {
+			if _, known := numbers[edge.To]; !known {
+				numbers[edge.To] = len(queue)
+				queue = append(queue, edge.To)
+			}
+			line += fmt.Sprint(" ", numbers[edge.To], ":", graph.Labels[edge.Label].Sends)
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func TestKeptEdgesMakeTheSameGraph(t *testing.T) {
+	var want []string
+	for _, kept := range []int64{0, 1, 200_000, 1 << 30} {
+		for _, workers := range []int{1, 4} {
+			s, err := runOn(t, relay, search.Config{Workers: workers, MaxStates: 10_000, MaxQueue: 2, KeptBytes: kept})
+			if err != nil {
+				t.Fatal(err)
+			}
+			got := outline(t, s)
+			if want == nil {
+				want = got
+			}
+			if len(got) != int(s.States()) || !slices.Equal(got, want) {
+				t.Errorf("with %d bytes and %d workers, the graph of %d states differs", kept, workers, len(got))
+			}
+		}
 	}
 }

@@ -80,9 +80,17 @@ func (s *Search) each(ctx context.Context, list *workList, visit visitor) error 
 		return s.work(ctx, s.workers[0], list, visit)
 	}
 	s.Shared = true
+	return s.together(ctx, func(ctx context.Context, w *worker) error { return s.work(ctx, w, list, visit) })
+}
+
+// together gives a job to each worker that has had any work.
+func (s *Search) together(ctx context.Context, job func(context.Context, *worker) error) error {
+	if !s.Shared {
+		return job(ctx, s.workers[0])
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	for _, w := range s.workers {
-		group.Go(func() error { return s.work(ctx, w, list, visit) })
+		group.Go(func() error { return job(ctx, w) })
 	}
 	return group.Wait()
 }
