@@ -221,7 +221,7 @@ func (a *attempt) testDrops(ctx context.Context) error {
 		images = a.group.Drops
 	}
 	sound := false
-	err := a.search.Use(ctx, func(c *tables.Cursor) { sound = a.guesses.Test(c, images) })
+	err := a.search.Use(ctx, func(cursors []*tables.Cursor) { sound = a.guesses.Test(cursors, images) })
 	if err == nil && !sound {
 		return errWrongDrops
 	}

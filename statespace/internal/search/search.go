@@ -6,6 +6,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -262,13 +263,18 @@ func (s *Search) fitLayout() {
 	}
 }
 
-// Use lends a cursor for work on the tables between two levels, and returns its error.
-func (s *Search) Use(ctx context.Context, work func(*tables.Cursor)) error {
+// Use lends one cursor or more for work on the tables between two levels, and returns an error of theirs.
+func (s *Search) Use(ctx context.Context, work func([]*tables.Cursor)) (err error) {
 	s.ctx = ctx
-	cursor := s.workers[0].cursor
-	work(cursor)
-	err := cursor.Err
-	cursor.Err = nil
+	cursors := []*tables.Cursor{s.workers[0].cursor}
+	for i := 1; s.Shared && i < len(s.workers); i++ {
+		cursors = append(cursors, s.workers[i].cursor)
+	}
+	work(cursors)
+	for _, cursor := range cursors {
+		err = cmp.Or(err, cursor.Err)
+		cursor.Err = nil
+	}
 	return err
 }
 

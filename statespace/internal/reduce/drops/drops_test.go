@@ -52,7 +52,7 @@ func (f *fixture) expect(sound bool, queued ...string) {
 	if got := f.search(); !slices.Equal(got, queued) {
 		f.Errorf("the queued messages are %v, want %v", got, queued)
 	}
-	if got := f.Test(f.cursor, nil); got != sound || f.cursor.Err != nil {
+	if got := f.Test([]*tables.Cursor{f.cursor}, nil); got != sound || f.cursor.Err != nil {
 		f.Errorf("the guesses are sound: got %t, want %t: %v", got, sound, f.cursor.Err)
 	}
 }
@@ -91,7 +91,7 @@ func TestAGuessFailsOnlyOnceTheWayToItsHeedingIsTaken(t *testing.T) {
     me.x = 1
     receive(CW)`)
 	enginetest.Start(t, f.cursor, f.rule)
-	if !f.Test(f.cursor, nil) {
+	if !f.Test([]*tables.Cursor{f.cursor}, nil) {
 		t.Error("the guess fails before the receiver has moved")
 	}
 	f.expect(false, "1")
@@ -135,7 +135,7 @@ func TestADropIsTestedInAllItsImages(t *testing.T) {
 	}
 	f := newFixture(t, "[0, 1]", ballots)
 	f.search()
-	if f.Test(f.cursor, withNextLetter) {
+	if f.Test([]*tables.Cursor{f.cursor}, withNextLetter) {
 		t.Error("an image that is heeded passes the test")
 	}
 }

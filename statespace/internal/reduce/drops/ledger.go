@@ -4,6 +4,8 @@ import (
 	"maps"
 	"math/bits"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"mcheck/internal/automaton"
 	"mcheck/internal/automaton/intern"
@@ -46,10 +48,10 @@ type answer struct{ tested, heeded uint64 }
 // Test reports whether each dropped message is ignored in every local state that the
 // transitions taken so far lead to. If not, those that are not will be kept from now on,
 // and the search must be done again. The search must be at rest, and an error is left in
-// the cursor.
+// one of the cursors. Each of those tests one process at a time.
 //
 // Under symmetry a drop stands for its images too, which images lists with it. It may be nil.
-func (g *Guesses) Test(c *tables.Cursor, images func(Drop) []Drop) bool {
+func (g *Guesses) Test(cursors []*tables.Cursor, images func(Drop) []Drop) bool {
 	if len(g.tables.Memos()) == 0 {
 		return true
 	}
@@ -58,26 +60,41 @@ func (g *Guesses) Test(c *tables.Cursor, images func(Drop) []Drop) bool {
 	}
 	g.enterTransitions()
 	g.enterDrops(images)
-	sound := true
-	var keepers []Drop
 	// The test goes on past a wrong guess, so that one new search mends them all. And the
 	// model's monitor sees what is run here, and must see the same in any order.
-	for p := range g.ledgers {
-		for block := range g.ledgers[p].dropped {
-			t := tester{cursor: c, process: p, block: uint32(block), ledger: &g.ledgers[p]}
-			if heeded := t.heededLater(); heeded != 0 {
-				sound = false
-				keepers = append(keepers, t.keepers(heeded)...)
-			}
+	heeds := make([]bool, len(g.ledgers))
+	keepers := make([][]Drop, len(g.ledgers))
+	var taken atomic.Int64
+	testWith := func(c *tables.Cursor) {
+		for p := int(taken.Add(1)) - 1; p < len(g.ledgers); p = int(taken.Add(1)) - 1 {
+			heeds[p], keepers[p] = g.testProcess(c, p)
 		}
 	}
+	var others sync.WaitGroup
+	for _, c := range cursors[1:] {
+		others.Go(func() { testWith(c) })
+	}
+	testWith(cursors[0])
+	others.Wait()
 	// A test that is cut short must leave no memo. The search would be saved with it, and a
 	// resumed one would take the drop for one that it had never made.
-	if c.Err != nil {
+	if slices.ContainsFunc(cursors, func(c *tables.Cursor) bool { return c.Err != nil }) {
 		return false
 	}
-	g.keep(keepers, images)
-	return sound
+	g.keep(slices.Concat(keepers...), images)
+	return !slices.Contains(heeds, true)
+}
+
+// testProcess reports whether process p heeds a letter that it has dropped, and lists the drops to take back.
+func (g *Guesses) testProcess(c *tables.Cursor, p int) (heeds bool, keepers []Drop) {
+	for block := range g.ledgers[p].dropped {
+		t := tester{cursor: c, process: p, block: uint32(block), ledger: &g.ledgers[p]}
+		if heeded := t.heededLater(); heeded != 0 {
+			heeds = true
+			keepers = append(keepers, t.keepers(heeded)...)
+		}
+	}
+	return heeds, keepers
 }
 
 // enterTransitions adds the new transitions to the ledgers.

@@ -133,7 +133,7 @@ model(process, size = 2, public = {"got": None})
 
 func TestOnlyTheMessagesThatAreHeededLaterAreKept(t *testing.T) {
 	c, reduction, rule := prepare(t, heedsOneLater, all)
-	if states := enginetest.Reach(t, c, rule); len(states) != 2 || reduction.Guesses.Test(c, nil) {
+	if states := enginetest.Reach(t, c, rule); len(states) != 2 || reduction.Guesses.Test([]*tables.Cursor{c}, nil) {
 		t.Fatalf("with every drop there are %d states, and the test should fail", len(states))
 	}
 	reduction.Revise()
@@ -142,7 +142,7 @@ func TestOnlyTheMessagesThatAreHeededLaterAreKept(t *testing.T) {
 	start := enginetest.Start(t, c, rule)
 	enginetest.ExpectShapes(t, []enginetest.Edge{start}, "0 0 0 1?")
 	c.Load(make([]uint64, c.Layout.Words()))
-	if states := enginetest.Reach(t, c, rule); len(states) != 3 || !reduction.Guesses.Test(c, nil) {
+	if states := enginetest.Reach(t, c, rule); len(states) != 3 || !reduction.Guesses.Test([]*tables.Cursor{c}, nil) {
 		t.Errorf("with the noise dropped there are %d states, and the test should pass", len(states))
 	}
 }
@@ -161,7 +161,7 @@ func TestATestOfDropsThatIsCutShortLeavesNoMemo(t *testing.T) {
 			}
 			return nil
 		}
-		sound := reduction.Guesses.Test(c, nil)
+		sound := reduction.Guesses.Test([]*tables.Cursor{c}, nil)
 		if learnt := len(c.Memos()) > memos; sound || learnt == (c.Err != nil) {
 			t.Fatalf("after %d looks at the limit: sound %t, learnt %t, %v", allowed, sound, learnt, c.Err)
 		}
