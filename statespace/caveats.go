@@ -83,7 +83,7 @@ func (c *checker) caveats(lines spec.Lines, differing []int) []Caveat {
 	}
 	if c.model.Misspellings != nil {
 		for _, m := range c.model.Misspellings() {
-			add(Misspelt, m.Position.String(), m.Word, m.Meant)
+			add(Misspelt, m.String(), m.Word, m.Meant)
 		}
 	}
 	allReliable := prove.AllReliable(c.model.Roles)

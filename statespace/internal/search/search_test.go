@@ -117,7 +117,7 @@ func outline(t *testing.T, s *search.Search) (lines []string) {
 	queue, numbers := []uint32{graph.Initial}, map[uint32]int{graph.Initial: 0}
 	for i := 0; i < len(queue); i++ {
 		state := graph.States[queue[i]]
-		line := fmt.Sprint(s.Method.Classifier.Class(state.Class).Facts)
+		line := fmt.Sprintf("%x", s.Method.Classifier.Class(state.Class).Facts)
 		for _, edge := range graph.Edges[state.First:][:state.Count] {
 			if _, known := numbers[edge.To]; !known {
 				numbers[edge.To] = len(queue)
