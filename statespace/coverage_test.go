@@ -258,6 +258,12 @@ always("p", lambda nodes: %s) %s`
 		{`False`, `nodes[0].role != "leadr"`, ``, `:15:44 leadr leader`},
 		{`False`, `nodes[0].role != "leadr"`, `# pragma: no cover`, ``},
 		{`event == "leader"`, `nodes[0].slot != "slot7" and MODE != "fast2"`, ``, ``},
+		{`False`, `nodes[0].role not in set(["leadr"])`, ``, `:15:53 leadr leader`},
+		{`False`, `MODE != "lead" and MODE not in ("slots", "slow")`, ``, ``},
+		{`False`, `type(nodes[0].role + "init") != "int"`, ``, ``},
+		{`False`, `"lead" in dict(lead = 1)`, ``, ``},
+		{`False`, `"idle busy".split()[0] == "idle"`, ``, ``},
+		{`False`, `"leader" + "-1" == "leader-1" and "%s-b" % "leader" == "leader-b"`, ``, ``},
 	} {
 		text := fmt.Sprintf(model, c.watched, c.claimed, c.comment)
 		result := mustCheck(t, loadText(t, text), statespace.Options{Strict: true})
