@@ -47,7 +47,7 @@ var revisions = []revision{
 	}},
 	{"read the model otherwise", redoneAll, func(c *checker) bool {
 		// These have another meaning now. Other slips are refused as they run, which no text can tell.
-		changed := regexp.MustCompile(`[|&^*]=|-=\s*[^\s\d]|\b(popitem|history|monitor)\b|\bselect\s*\(\s*\*`)
+		changed := regexp.MustCompile(`[|&^*]=|<<|-=\s*[^\s\d]|\b(popitem|history|monitor)\b|\bselect\s*\(\s*\*`)
 		return c.model.Digest != "" && (changed.MatchString(c.text()) || c.meetsMistake())
 	}},
 	{"reduced it otherwise", redoneSearch, func(c *checker) bool {

@@ -63,6 +63,7 @@ func TestOnlyWhatARevisionTouchesIsSearchedAgain(t *testing.T) {
 			stored: func(t *totals) { t.ProcessFailed = true },
 		},
 		{old: "me.x = ", new: "s = set(); s |= s; me.x = ", because: "read the model otherwise"},
+		{old: "me.x = ", new: "s = 1 << 600; me.x = ", because: "read the model otherwise"},
 		{old: "me.x = receive(CW)", new: "me.x = receive(CW) == True", because: "read the model otherwise"},
 	} {
 		s, options := loadText(t, strings.Replace(plainModel, test.old, test.new, 1)), test.options
