@@ -74,7 +74,8 @@ type Result struct {
 	States int     `json:"states"`
 	// Faults counts those of the run. Another run may need fewer.
 	Faults spec.Faults `json:"faults,omitzero"`
-	// Failures has the errors of the processes and monitors that fail in the run.
+	// Failures has the errors of the processes and monitors that fail in the run. Its last entry tells if a
+	// limit kept them from being followed to the end.
 	Failures []string `json:"failures,omitempty"`
 
 	// Lines tell which lines of a Starlark model the run reaches, if the log fits.
@@ -127,7 +128,15 @@ func Check(ctx context.Context, system *spec.System, log []Entry, options Option
 	if result.Verdict == Incomplete && !options.Trace {
 		return result, nil // There may be no memory left for more.
 	}
-	err = result.replay(whole.WithContext(finishing), end.run(), options)
+	whole, moves := whole.WithContext(finishing), end.run()
+	err = result.replay(whole, moves)
+	if err != nil && finishing.Err() != nil {
+		const cut = "a limit ended the replay of the run, so failures and faults may be missing"
+		result.Failures = append(result.Failures, cut)
+	}
+	if err == nil && options.Trace {
+		result.Trace, err = trace.FromRun(whole, spec.Run{Prefix: moves}, "")
+	}
 	if err != nil && finishing.Err() == nil && !errors.Is(err, trace.ErrLongQueue) {
 		return nil, fmt.Errorf("replaying the run: %w", err)
 	}
@@ -183,7 +192,7 @@ func (r *Result) search(problem problem, options Options) (*state, error) {
 }
 
 // replay takes the run again with the monitors, for what the search does not keep.
-func (r *Result) replay(system *spec.System, moves []spec.Move, options Options) error {
+func (r *Result) replay(system *spec.System, moves []spec.Move) error {
 	d, err := system.InitialInPlace()
 	if err != nil {
 		return err
@@ -218,8 +227,5 @@ func (r *Result) replay(system *spec.System, moves []spec.Move, options Options)
 		r.Lines = system.Model.Lines(ran)
 		r.Unreached = r.Lines.Unreached()
 	}
-	if options.Trace {
-		r.Trace, err = trace.FromRun(system, spec.Run{Prefix: moves}, "")
-	}
-	return err
+	return nil
 }

@@ -302,3 +302,17 @@ func Example() {
 	fmt.Println(result.Verdict, "at", result.Position(), result.Stalls[0].Could)
 	// Output: does-not-fit at echo.jsonl:5 [struct(from = 0, got = 2)]
 }
+
+func TestAReplayThatIsCutShortIsWarnedOf(t *testing.T) {
+	system := systemOf(t, `
+model(lambda me: emit("a"), size = 1)
+monitor("m", lambda state, index, event: fail("no"))`)
+	// The search has time, and the replay has none.
+	ctx, endGrace := run.WithGrace(t.Context(), 0)
+	endGrace()
+	entries := must(conform.Read(t.Context(), system, "log", strings.NewReader(logOf(`0 "a"`))))
+	result := must(conform.Check(ctx, system, entries, conform.Options{}))
+	if result.Verdict != conform.Fits || !strings.Contains(fmt.Sprint(result.Failures), "may be missing") {
+		t.Errorf("got %+v", result)
+	}
+}
