@@ -99,7 +99,7 @@ func TurnOf(p int) Duty { return Duty{Process: p, Port: AnyStep} }
 func TryOf(p, port int) Duty { return Duty{Process: p, Port: port} }
 
 // Requests returns the duties that process p requests by taking an action, whatever its queues hold.
-func (a Action) Requests(p int) (requests []Duty) {
+func (a *Action) Requests(p int) (requests []Duty) {
 	if a.Kind == Receive {
 		for _, port := range a.Ports {
 			requests = append(requests, TryOf(p, port))
@@ -148,7 +148,7 @@ func (s *System) DutiesOfSend(p int, send Action) (requests, grants []Duty) {
 }
 
 // RulesDue returns the requests of any step of process p at an [Upon], if it has some queues.
-func (a Action) RulesDue(p int, queues []Queue) (requests []Duty) {
+func (a *Action) RulesDue(p int, queues []Queue) (requests []Duty) {
 	for _, rule := range a.Rules {
 		for _, way := range rule.ways(queues) {
 			var sends []Duty
@@ -162,7 +162,7 @@ func (a Action) RulesDue(p int, queues []Queue) (requests []Duty) {
 }
 
 // Taking returns what process p grants by taking rule n of an action, if there is such a rule.
-func (a Action) Taking(p, n int) []Duty {
+func (a *Action) Taking(p, n int) []Duty {
 	if n >= len(a.Rules) {
 		return nil
 	}

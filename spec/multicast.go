@@ -25,13 +25,13 @@ type Split struct {
 }
 
 // Divisible reports whether a fault can divide an action of a process that has the given ports.
-func (a Action) Divisible(ports Ports) bool {
+func (a *Action) Divisible(ports Ports) bool {
 	several := a.Port == All && len(ports.Out) > 1 || a.Port == Several && len(a.Ports) > 1
 	return a.Kind == Send && several && !a.Atomic
 }
 
 // Parts returns the output ports of a divisible action in rising order, and nil for any other.
-func (a Action) Parts(ports Ports) []int {
+func (a *Action) Parts(ports Ports) []int {
 	if !a.Divisible(ports) {
 		return nil
 	}

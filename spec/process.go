@@ -126,19 +126,19 @@ type Action struct {
 
 // Tries is the number of ways to take a receive step. With no ports on offer
 // there is one, and it finds nothing.
-func (a Action) Tries() int { return max(1, len(a.Ports)) }
+func (a *Action) Tries() int { return max(1, len(a.Ports)) }
 
 // NeedsMessage reports whether the action is a receive that only a message can end.
 // An accurate time-out ends one too if the system is idle.
-func (a Action) NeedsMessage(idle bool) bool {
+func (a *Action) NeedsMessage(idle bool) bool {
 	return a.Kind == Receive && (a.Timeout == Never || a.Timeout == WhenIdle && !idle)
 }
 
 // Blocks reports whether the process has stopped, or goes on only by a message, an accurate time-out or a rule.
-func (a Action) Blocks() bool { return a.Kind.Stopped() || a.Kind == Upon || a.NeedsMessage(false) }
+func (a *Action) Blocks() bool { return a.Kind.Stopped() || a.Kind == Upon || a.NeedsMessage(false) }
 
 // WaitsForIdle reports whether the action is a receive with an accurate time-out.
-func (a Action) WaitsForIdle() bool { return a.Kind == Receive && a.Timeout == WhenIdle }
+func (a *Action) WaitsForIdle() bool { return a.Kind == Receive && a.Timeout == WhenIdle }
 
 // Input is what a step tells the process. It is zero after a send, a local
 // step and a try that found nothing.
