@@ -36,6 +36,14 @@ const (
 	mostCould  = 8
 )
 
+// goesOn reports whether a short search from the end of a run matches a further line.
+func goesOn(problem problem, end *state) bool {
+	s := newSearch(problem, end)
+	// After an error the lines that were matched still count.
+	_ = s.run(func() bool { return s.best.matched == end.matched && s.states < blameStates })
+	return s.best.matched > end.matched
+}
+
 // stalls lists the stalled lines at the end of a run, the one to blame first.
 func stalls(original problem, end *state) []Stall {
 	var lines []*Entry

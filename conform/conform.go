@@ -70,6 +70,7 @@ type Result struct {
 	// Entry is the line at fault, in a log that does not fit.
 	*Entry
 	// Stalls has the line at which that run leaves each process, the one most likely at fault first.
+	// It is empty if a limit has ended a run that was still matching lines.
 	Stalls []Stall `json:"stalls,omitempty"`
 	States int     `json:"states"`
 	// Faults counts those of the run. Another run may need fewer.
@@ -119,7 +120,8 @@ func Check(ctx context.Context, system *spec.System, log []Entry, options Option
 	result.Matched = end.matched
 	finishing := run.Finishing(ctx)
 	problem.ctx, problem.system = finishing, bare.WithContext(finishing)
-	if result.Verdict != Fits {
+	wasCutShort := result.Verdict == Incomplete && ctx.Err() != nil && goesOn(problem, end)
+	if result.Verdict != Fits && !wasCutShort {
 		result.Stalls = stalls(problem, end)
 	}
 	if result.Verdict == DoesNotFit {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
@@ -102,6 +103,49 @@ func TestALineCostsOneStateAndTheWrongOneIsBlamed(t *testing.T) {
 		if r := check(t, system, logOf(slices.Insert(slices.Clone(lines), i, wrong[i])...)); r.Entry == nil || r.Line != i+1 {
 			t.Errorf("with line %d added: %+v", i+1, r)
 		}
+	}
+}
+
+// expiring is a context that ends once it has been asked so many times.
+type expiring struct {
+	context.Context
+	cancel func()
+	left   atomic.Int64
+}
+
+func (e *expiring) Err() error {
+	if e.left.Add(-1) == 0 {
+		e.cancel()
+	}
+	return e.Context.Err()
+}
+
+func TestALimitBlamesALineOnlyIfTheRunHasStalled(t *testing.T) {
+	cutShort := func(system *spec.System, lines ...string) *conform.Result {
+		entries := must(conform.Read(t.Context(), system, "log", strings.NewReader(logOf(lines...))))
+		inner, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		ctx := &expiring{Context: inner, cancel: cancel}
+		ctx.left.Store(200)
+		r := must(conform.Check(ctx, system, entries, conform.Options{}))
+		if r.Verdict != conform.Incomplete || r.GaveUp || r.Matched == 0 {
+			t.Fatalf("the limit did not fall within the search: %+v", r)
+		}
+		return r
+	}
+	if r := cutShort(systemOf(t, chat), chatLines(1000)...); len(r.Stalls) > 0 {
+		t.Errorf("in a log that fits, line %d is blamed", r.Stalls[0].Line)
+	}
+	counters := systemOf(t, `
+def node(me):
+    count = 0
+    while True:
+        emit(count)
+        count += 1
+        poll(1 - me.index)
+model(node, topology = "complete", size = 2)`)
+	if r := cutShort(counters, `0 0`, `0 2`); len(r.Stalls) != 1 || r.Stalls[0].Line != 2 {
+		t.Errorf("the stalls are %+v", r.Stalls)
 	}
 }
 
